@@ -1,0 +1,68 @@
+package rules
+
+// A Finding is what one job's log says by itself, before any history.
+// Every text in it is redacted. It is stored as JSON.
+type Finding struct {
+	Class        Class        `json:"class"`
+	Kind         Kind         `json:"kind"`
+	Tractability Tractability `json:"tractability"`
+	Summary      string       `json:"summary"`
+	NextStep     string       `json:"next_step"`
+	Cause        *Line        `json:"cause"`
+	Evidence     []Line       `json:"evidence"`
+	Failures     []Failure    `json:"failures"`
+
+	// Truncated means that the job had more failures than Failures lists.
+	Truncated bool   `json:"truncated,omitempty"`
+	Rule      string `json:"rule,omitempty"`
+	Tool      string `json:"tool,omitempty"`
+	// Mend is the command that repairs the failure, where the tool has one.
+	Mend string `json:"mend,omitempty"`
+	// Fingerprint identifies the cause line, less whatever varies between
+	// runs. It groups failures that have no signature, and excuses nothing.
+	Fingerprint string   `json:"fingerprint,omitempty"`
+	Step        Step     `json:"step,omitzero"`
+	Checkout    Checkout `json:"checkout,omitzero"`
+	// SecretSource is the runner's word on where secrets came from:
+	// "Actions", "Dependabot" or "None".
+	SecretSource string `json:"secret_source,omitempty"`
+}
+
+// A Line is a line of a log. Lines count from 1, by LF, in the log as saved.
+// An annotation has no place in the log, and is line 0.
+type Line struct {
+	Number int    `json:"line"`
+	Text   string `json:"text"`
+}
+
+// A Failure is one failing test or diagnostic.
+type Failure struct {
+	Test    string `json:"test"`
+	File    string `json:"file"` // relative to the repository where the log allows
+	Message string `json:"message"`
+	Kind    Kind   `json:"kind"`
+	// Count is how many distinct places failed this way: two identical lint
+	// errors in one file count 2, one error printed twice counts 1.
+	Count int `json:"count"`
+	// Signature is equal for the same failure in another run under the same
+	// rules. It is empty where the text is too generic to identify anything.
+	Signature string `json:"signature,omitempty"`
+	// Bare means that the tool named the file but not what is wrong in it.
+	Bare bool `json:"bare,omitempty"`
+	// At is the line to read first for this failure.
+	At Line `json:"at"`
+}
+
+// A Step is the step that failed.
+type Step struct {
+	Command  string `json:"command,omitempty"` // the whole script of a run step
+	Action   string `json:"action,omitempty"`  // owner/name@ref of a uses step
+	ExitCode int    `json:"exit_code,omitempty"`
+	Line     int    `json:"line,omitempty"` // where the step starts
+}
+
+// A Checkout is the merge that the checkout step reported testing.
+type Checkout struct {
+	Head string `json:"head,omitempty"`
+	Base string `json:"base,omitempty"`
+}
