@@ -1,0 +1,214 @@
+// Package triage holds the types that pass between the stages: facts as GitHub
+// reported them, and the conclusions drawn from them. It does no I/O.
+package triage
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"whyred/rules"
+)
+
+// A Repo is a repository. Its ID survives renames.
+type Repo struct {
+	ID            int64
+	Name          string // owner/name
+	DefaultBranch string
+	URL           string
+	Private       bool
+	Archived      bool
+}
+
+// Owner is the account that holds the repository.
+func (r Repo) Owner() string {
+	owner, _, _ := strings.Cut(r.Name, "/")
+	return owner
+}
+
+// A Conclusion is how a run, job or step ended. It is empty until then.
+type Conclusion string
+
+// The conclusions that whyred tells apart.
+const (
+	Unfinished     Conclusion = ""
+	Success        Conclusion = "success"
+	Failure        Conclusion = "failure"
+	Cancelled      Conclusion = "cancelled"
+	Skipped        Conclusion = "skipped"
+	TimedOut       Conclusion = "timed_out"
+	StartupFailure Conclusion = "startup_failure"
+	ActionRequired Conclusion = "action_required"
+)
+
+// Failed reports a definite failure.
+func (c Conclusion) Failed() bool { return c == Failure || c == TimedOut || c == StartupFailure }
+
+// Suspect reports whether a failure may lie behind the conclusion: a job that
+// times out ends cancelled.
+func (c Conclusion) Suspect() bool { return c.Failed() || c == Cancelled }
+
+// An Event is what started a run.
+type Event string
+
+// The events that whyred tells apart.
+const (
+	PullRequest       Event = "pull_request"
+	PullRequestTarget Event = "pull_request_target"
+	MergeGroup        Event = "merge_group"
+	Push              Event = "push"
+	Schedule          Event = "schedule"
+	Dispatch          Event = "workflow_dispatch"
+)
+
+// OfPull reports whether the event belongs to a pull request's head.
+func (e Event) OfPull() bool { return strings.HasPrefix(string(e), string(PullRequest)) }
+
+// TestsCommit reports whether a run tests its own commit and nothing else.
+// Only such a run can stand for a base.
+func (e Event) TestsCommit() bool {
+	return e == Push || e == Schedule || e == Dispatch || e == MergeGroup
+}
+
+// A Run is a workflow run, as of its latest attempt.
+type Run struct {
+	ID         int64
+	Attempt    int
+	WorkflowID int64
+	Workflow   string
+	Path       string // of the workflow's file
+	Event      Event
+	Branch     string
+	HeadSHA    string
+	HeadRepoID int64 // 0 for a deleted fork
+	HeadOwner  string
+	Fork       bool
+	Actor      string
+	HeadAuthor string // the name in the head commit
+	Conclusion Conclusion
+	CreatedAt  time.Time
+	StartedAt  time.Time // of the latest attempt
+	URL        string
+	PR         int // 0 outside pull requests
+}
+
+// SettledAttempts counts the attempts that have ended.
+func (r Run) SettledAttempts() int {
+	if r.Conclusion == Unfinished {
+		return r.Attempt - 1
+	}
+	return r.Attempt
+}
+
+// MayHoldFailure reports whether the run's jobs are worth fetching.
+func (r Run) MayHoldFailure() bool { return r.Conclusion.Suspect() || r.Attempt > 1 }
+
+// A Job is one execution of a job, or its copy in a later attempt.
+type Job struct {
+	ID          int64
+	RunID       int64
+	Attempt     int
+	Name        string
+	Conclusion  Conclusion
+	StartedAt   time.Time
+	CompletedAt time.Time
+	URL         string
+	Labels      []string
+	Runner      string
+	RunnerGroup string
+	// Copy means that a partial rerun carried the job over without running it.
+	Copy bool
+	// Stranded means that the job never started or never ended a step, so its
+	// annotations say more than its log.
+	Stranded   bool
+	FailedStep int // the step's number, or 0
+	// SkippedSteps names the steps that did not run after the failed one.
+	SkippedSteps []string
+}
+
+// StandIn is the job that represents a run which failed before it had any.
+func StandIn(run Run) Job {
+	return Job{
+		ID: -run.ID, RunID: run.ID, Attempt: run.Attempt, Name: run.Workflow, Conclusion: Failure,
+		StartedAt: run.StartedAt, CompletedAt: run.StartedAt, URL: run.URL,
+	}
+}
+
+// IsStandIn reports whether the job came from StandIn.
+func (j Job) IsStandIn() bool { return j.ID < 0 }
+
+// StepURL links to the failing step, or to the job where none is known.
+func (j Job) StepURL() string {
+	if j.FailedStep == 0 {
+		return j.URL
+	}
+	return fmt.Sprintf("%s#step:%d:1", j.URL, j.FailedStep)
+}
+
+// A reusable workflow's job is named "caller / callee", and each half may
+// carry matrix values. GitHub cuts long names short, before the bracket.
+var shardSuffix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(` \((?:.*?\)( / |$)|.*\.\.\.$)`)
+})
+
+// CheckName is a job's name less the parenthesised suffixes of its shard.
+func CheckName(job string) string {
+	if !strings.Contains(job, " (") {
+		return job
+	}
+	return shardSuffix().ReplaceAllString(job, "$1")
+}
+
+// A Pull is a pull request, as last seen.
+type Pull struct {
+	Number     int
+	Author     string
+	Branch     string
+	HeadRepoID int64 // 0 for a deleted fork
+	HeadSHA    string
+	BaseBranch string
+	BaseSHA    string
+	Merged     bool
+	CreatedAt  time.Time
+	UpdatedAt  time.Time
+	ClosedAt   time.Time // zero while open
+	URL        string
+}
+
+// Open reports whether the pull request is neither closed nor merged.
+func (p Pull) Open() bool { return p.ClosedAt.IsZero() }
+
+// A Commit is a commit's place in history.
+type Commit struct {
+	SHA    string
+	Parent string // the first; empty for a root
+	Merge  bool
+	Author string
+	At     time.Time
+}
+
+// A Comment is a comment in a pull request's conversation.
+type Comment struct {
+	ID        int64
+	PR        int
+	Author    string
+	ByBot     bool
+	Body      string
+	CreatedAt time.Time
+	UpdatedAt time.Time
+}
+
+// A Reading is what the rules made of one job's log and annotations.
+type Reading struct {
+	rules.Finding
+	// Version is that of the rules which gave the finding.
+	Version string `json:"version"`
+	// Unread says why the log could not be read. It is empty if it was, or if
+	// annotations explain the failure.
+	Unread string `json:"unread,omitempty"`
+	// SettledFor is the version of the rules under which trying again is
+	// pointless. It is empty while the log may still arrive.
+	SettledFor string `json:"settled_for,omitempty"`
+}

@@ -1,0 +1,105 @@
+package triage
+
+import "time"
+
+// An Outcome is what later became of a failed check.
+type Outcome string
+
+// The outcomes.
+const (
+	StillOpen   Outcome = "open"
+	RerunPassed Outcome = "rerun-passed"
+	Fixed       Outcome = "fixed"
+	BaseUpdated Outcome = "base-updated"
+	Weakened    Outcome = "weakened"
+	MergedRed   Outcome = "merged-red"
+	Abandoned   Outcome = "abandoned"
+)
+
+// Outcomes lists every outcome, in the order of display.
+var Outcomes = []Outcome{StillOpen, RerunPassed, Fixed, BaseUpdated, Weakened, MergedRed, Abandoned}
+
+// A Judgement says whether the outcome bears out "this has a simple fix".
+// Every failure has one, so that a profile can change what is predicted.
+type Judgement string
+
+// The judgements.
+const (
+	Pending      Judgement = "open"
+	Confirmed    Judgement = "confirmed"
+	Refuted      Judgement = "refuted"
+	Inconclusive Judgement = "inconclusive"
+)
+
+// An Origin is the kind of author whose work failed.
+type Origin string
+
+// The origins.
+const (
+	FromPerson        Origin = "person"
+	FromAgent         Origin = "agent"
+	FromDependencyBot Origin = "dependency-bot"
+	FromFork          Origin = "fork"
+	FromBranch        Origin = "branch" // pushes and schedules
+)
+
+// Origins lists every origin, in the order of display.
+var Origins = []Origin{FromPerson, FromAgent, FromDependencyBot, FromFork, FromBranch}
+
+// Hindsight is what following a failure found.
+type Hindsight struct {
+	Outcome   Outcome
+	Judgement Judgement
+	// EndedAt is when the check passed or the pull request closed.
+	EndedAt time.Time
+	Fix     *Fix // for Fixed and Weakened
+	// AgentAttempts counts the agents' heads that CI tried after the failure,
+	// up to and including the one that passed.
+	AgentAttempts int
+	Origin        Origin
+	Blockers      []Blocker
+}
+
+// A Fix is the author's own change between the last commit that showed a cause
+// and the first that passed.
+type Fix struct {
+	Change
+	SHA     string `json:"sha"`
+	Author  string `json:"author"`
+	ByAgent bool   `json:"by_agent,omitempty"`
+}
+
+// A Blocker is a reason why a hosted agent would have declined or failed.
+type Blocker string
+
+// What stops Copilot's cloud agent.
+const (
+	NoPullRequest     Blocker = "no-pull-request"
+	ForkPull          Blocker = "fork"
+	UnsupportedRunner Blocker = "unsupported-runner"
+	Over59Minutes     Blocker = "over-59-minutes"
+)
+
+// What stops Cursor's automatic loop.
+const (
+	NotItsPullRequest Blocker = "not-its-pull-request"
+	HumanCommit       Blocker = "human-commit"
+	FollowUp          Blocker = "follow-up"
+	SwitchedOff       Blocker = "switched-off"
+	BaseIsRed         Blocker = "base-red"
+	AttemptLimit      Blocker = "attempt-limit"
+)
+
+// A HostedAgent is a product that fixes CI, with the limits it documented on
+// the day AsOf.
+type HostedAgent struct {
+	Name     string
+	AsOf     string
+	Blockers []Blocker
+}
+
+// HostedAgents lists the agents whose reach the report measures.
+var HostedAgents = []HostedAgent{
+	{"Copilot's cloud agent", "2027-01-02", []Blocker{NoPullRequest, ForkPull, UnsupportedRunner, Over59Minutes}},
+	{"Cursor's automatic loop", "2027-01-02", []Blocker{NotItsPullRequest, HumanCommit, FollowUp, SwitchedOff, BaseIsRed, AttemptLimit}},
+}

@@ -1,0 +1,60 @@
+package triage
+
+import (
+	"time"
+
+	"whyred/rules"
+)
+
+// A Standing is a pull request's state, as its comment tells it.
+type Standing struct {
+	HeadSHA string
+	// Failing holds the jobs that are red now, on this head or in the merge
+	// queue, in a stable order. Matrix twins are not yet folded.
+	Failing []Case
+	// Cleared holds the jobs that failed on this head and passed a rerun.
+	Cleared []Case
+	// Unverified names the checks that failed on an earlier head and have not
+	// passed on this one. With no Failing and none of these, it is resolved.
+	Unverified       []string
+	AwaitingApproval bool
+	// Weakened lists the files whose changes weakened a check that then passed.
+	Weakened []FileChange
+	// ModelStopped means that the head ceiling keeps the model from being asked.
+	ModelStopped bool
+	// Answers are replies to commands given on this head. They are plain text
+	// and may quote what someone typed.
+	Answers []string
+}
+
+// A Verb is what a comment asks for.
+type Verb string
+
+// whyred's own commands.
+const (
+	Explain Verb = "explain"
+	Off     Verb = "off"
+	On      Verb = "on"
+	Wrong   Verb = "wrong"
+)
+
+// Words addressed to Cursor, which bear on its blockers.
+const (
+	CursorMention Verb = "@cursor"
+	CursorOff     Verb = "@cursor autofix off"
+	CursorOn      Verb = "@cursor autofix on"
+)
+
+// ForWhyred reports whether the verb is one of whyred's own commands.
+func (v Verb) ForWhyred() bool { return v == Explain || v == Off || v == On || v == Wrong }
+
+// A Command is a request found in a comment.
+type Command struct {
+	CommentID int64
+	PR        int
+	Author    string
+	At        time.Time
+	Verb      Verb
+	Class     rules.Class // for Wrong; empty if what was typed is no class
+	Check     string      // for Explain and Wrong; empty means all
+}

@@ -1,0 +1,111 @@
+package triage
+
+import (
+	"time"
+
+	"whyred/rules"
+)
+
+// A Verdict says whose problem a failed job is. Its Finding is led by the
+// author's own failures, and has the class that history gave it.
+type Verdict struct {
+	rules.Finding
+	Basis Basis     `json:"basis"`
+	Base  BaseState `json:"base"`
+	// BaseBranch names what the job was compared with.
+	BaseBranch string `json:"base_branch,omitempty"`
+	// BaseRecovered means that the check has since passed on the base branch.
+	BaseRecovered bool `json:"base_recovered,omitempty"`
+	// Witnesses prove an excuse, or the Inherited failures. By history they
+	// come in pairs: a job that failed, then its pass on the same code.
+	Witnesses []Witness `json:"witnesses,omitempty"`
+	// Inherited lists the failures of a code verdict that the base has too.
+	Inherited []rules.Failure `json:"inherited,omitempty"`
+	// Flakes counts the proven flakes behind a verdict by history, within
+	// FlakeDays.
+	Flakes    int `json:"flakes,omitempty"`
+	FlakeDays int `json:"flake_days,omitempty"`
+	// Touched means that the author's diff edits a file which a failure names.
+	Touched bool `json:"touched,omitempty"`
+	// SharedWith lists unrelated pull requests that have the same cause.
+	SharedWith []int `json:"shared_with,omitempty"`
+	// CauseKey is equal for jobs that failed for one cause.
+	CauseKey string `json:"cause_key"`
+	// Unread means that neither a log nor annotations could be had.
+	Unread bool `json:"unread,omitempty"`
+	// Reasons is the decision, a sentence a step.
+	Reasons []string `json:"reasons,omitempty"`
+}
+
+// Yours reports whether the evidence lays the failure at the author's door.
+// A code verdict that is not Yours means "cannot tell".
+func (v Verdict) Yours() bool {
+	return v.Class == rules.Code && (v.Base == BaseGreen || v.Touched)
+}
+
+// A Basis is the kind of evidence that gave a verdict its class.
+type Basis string
+
+// The bases.
+const (
+	ByRules   Basis = "rules"
+	ByRerun   Basis = "rerun"
+	ByBase    Basis = "base"
+	ByHistory Basis = "history"
+)
+
+// A BaseState is the result of the same check on the tested base.
+type BaseState string
+
+// The states of a base.
+const (
+	BaseRed         BaseState = "red"
+	BaseGreen       BaseState = "green"
+	BaseNotObserved BaseState = "not-observed"
+)
+
+// A Witness is a job that proves part of a verdict.
+type Witness struct {
+	URL    string `json:"url"`
+	Passed bool   `json:"passed,omitempty"`
+}
+
+// A Ruling is a verdict in a job's history.
+type Ruling struct {
+	At      time.Time
+	Class   rules.Class
+	Kind    rules.Kind
+	Summary string
+	Reasons []string
+}
+
+// An Explanation is one exchange with a model, kept whole for the audit trail.
+type Explanation struct {
+	Model    string      `json:"model"`
+	Text     string      `json:"explanation"`
+	NextStep string      `json:"next_step"`
+	Lines    []int       `json:"lines"`
+	Guess    rules.Class `json:"class,omitempty"` // shown only beside unknown
+	// Dropped says why the reply is not shown. It is empty for a good one.
+	Dropped          string    `json:"dropped,omitempty"`
+	Prompt           string    `json:"prompt"`
+	Reply            string    `json:"reply"`
+	PromptTokens     int       `json:"prompt_tokens"`
+	CompletionTokens int       `json:"completion_tokens"`
+	At               time.Time `json:"at"`
+}
+
+// A Case is a failed job with all that is known about it.
+type Case struct {
+	Repo    Repo
+	Run     Run
+	Job     Job
+	Verdict Verdict
+	// FirstClass is the class before hindsight.
+	FirstClass rules.Class
+	Hindsight
+	// Feedback is the class that someone gave with "/whyred wrong".
+	Feedback rules.Class
+	// Explanation is the latest for the verdict's cause, or nil.
+	Explanation *Explanation
+}
