@@ -133,7 +133,7 @@ func assignmentAt(line string, i int) (a assignment, value span, ok bool) {
 	}
 	a.value = line[value.start:value.end]
 	rest := line[blank.end(line, value.end):]
-	a.alone = (rest == "" || rest[0] == '#') && (blank|hyphen|plusSlash).spells(line[:nameStart])
+	a.alone = (rest == "" || rest[0] == '#') && (blank | hyphen | plusSlash).spells(line[:nameStart])
 	return a, value, true
 }
 

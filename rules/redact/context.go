@@ -21,7 +21,7 @@ func around(pattern string, accept func(string) bool, keywords ...string) contex
 
 const (
 	argument  = `("[^"]+"|'[^']+'|[^\s"'-]\S*)`
-	headerEnd = `\\?["']?\]?\s*(?:=>|[:=,])\s*\[?b?\\?["']?`
+	headerEnd = `\\?["']?\]?\s*(?:=>|[:=,])\s*(?:\[ ?)?(?:b?\\?["'])?`
 )
 
 var contexts = []context{

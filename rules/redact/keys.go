@@ -34,7 +34,9 @@ func (k *KeyBlock) Hides(line []byte) bool {
 	text := string(line)
 	begin, end := strings.LastIndex(text, "BEGIN "), strings.LastIndex(text, "END ")
 	if begin != end && strings.Contains(text, keyLabel) {
-		hidden := k.open() && begin < 0 && k.isBody(strings.TrimRight(text[:end], "- "))
+		// The last of the body can be glued to the END line.
+		glued := strings.TrimRight(text[:max(end, 0)], "-")
+		hidden := k.open() && begin < 0 && !strings.HasSuffix(glued, " ") && k.isBody(glued)
 		*k = KeyBlock{}
 		if begin > end {
 			k.patience = keyPatience
@@ -66,7 +68,7 @@ func (k *KeyBlock) isBody(line string) bool {
 	case len(last) >= shortestKeyRun && !isPath(last):
 		k.column = start + 1
 		return true
-	case aligned && len(last) >= 4 && (equals|digit|plusSlash).occursIn(last), aligned && scrambled(last):
+	case aligned && len(last) >= 4 && (equals | digit | plusSlash).occursIn(last), aligned && scrambled(last):
 		k.column = start + 1
 		return true
 	}

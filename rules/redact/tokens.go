@@ -113,7 +113,8 @@ func tokenAt(s string) int {
 			continue
 		}
 		tail := head[len(prefix.text):prefix.format.tail.end(head, len(prefix.text))]
-		if len(tail) >= prefix.format.atLeast && opaque(tail) {
+		// Only a tail with small letters can be a word that happens to follow the prefix.
+		if len(tail) >= prefix.format.atLeast && (prefix.format.tail&lower == 0 || opaque(tail)) {
 			return dot.start(s, prefix.format.tail.end(s, len(prefix.text)))
 		}
 	}

@@ -41,7 +41,7 @@ func literal(value string) bool {
 // isVariable reports whether s starts as a shell variable's name usually does.
 func isVariable(s string) bool {
 	name := s[:(alnum|underscore).end(s, 0)]
-	return (upper|digit|underscore).spells(name) || (letters | underscore).spells(name)
+	return (upper | digit | underscore).spells(name) || (letters | underscore).spells(name)
 }
 
 func notProse(value string) bool {
@@ -84,8 +84,11 @@ func isCode(value string) bool {
 		return false
 	case rest != "":
 		return strings.Contains("([<?", rest[:1]) || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->")
-	case standIns.has(name), strings.Contains(strings.Trim(name, "."), "."):
+	case standIns.has(name):
 		return true
+	case strings.Contains(name, "."):
+		field := name[strings.LastIndex(name, ".")+1:]
+		return field != "" && !digit.has(field[0])
 	}
 	_, last := lastWord(name)
 	return !digit.occursIn(name) && (passwordWords.has(last) || tokenWords.has(last) || strings.EqualFold(last, "key"))
