@@ -1,0 +1,50 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+// A Credential is a secret from the environment.
+type Credential struct {
+	Variable string
+	// Value is empty if the variable is not set.
+	Value string
+}
+
+// GitHubToken is GITHUB_TOKEN, or else GH_TOKEN.
+func GitHubToken() Credential {
+	if token := credential("GITHUB_TOKEN"); token.Value != "" {
+		return token
+	}
+	return credential("GH_TOKEN")
+}
+
+// ModelKey is OPENAI_API_KEY. Local servers need none.
+func ModelKey() Credential { return credential("OPENAI_API_KEY") }
+
+// Secrets lists the credentials in the environment, in use or not, so that
+// they can be kept out of all output.
+func Secrets() []string {
+	var values []string
+	for _, c := range []Credential{credential("GITHUB_TOKEN"), credential("GH_TOKEN"), ModelKey()} {
+		if c.Value != "" {
+			values = append(values, c.Value)
+		}
+	}
+	return values
+}
+
+// credential drops what a file or a shell leaves around a value.
+func credential(variable string) Credential {
+	return Credential{variable, strings.Trim(os.Getenv(variable), " \t\r\n\"'\ufeff")}
+}
+
+// Check refuses a value that no HTTP header could carry.
+func (c Credential) Check() error {
+	if strings.ContainsFunc(c.Value, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fmt.Errorf("%s holds a space, a line break or a character outside ASCII; set it to the credential alone", c.Variable)
+	}
+	return nil
+}

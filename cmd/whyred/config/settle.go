@@ -1,0 +1,143 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"whyred/rules"
+)
+
+const publicAPI = "https://api.github.com"
+
+// settle fills in what depends on other settings or on the environment, and
+// checks what no single value's type can.
+func (c *Config) settle() error {
+	return cmp.Or(c.settlePaths(), c.settleGitHub(), c.checkScan(), c.settleLLM(), c.settleProfile(), c.settleDaemon())
+}
+
+func (c *Config) settlePaths() (err error) {
+	for _, path := range []*string{&c.Database, &c.GitHub.AppKeyFile, &c.Scan.RulesFile, &c.Report.Dir} {
+		if *path == "" {
+			continue
+		}
+		if *path, err = Resolve(filepath.Dir(c.Path), *path); err != nil {
+			return err
+		}
+	}
+	c.Database = cmp.Or(c.Database, under(userDataDir, "whyred.db"))
+	if c.Report.Dir == "" && c.Database != "" {
+		c.Report.Dir = filepath.Join(filepath.Dir(c.Database), "reports")
+	}
+	return nil
+}
+
+func (c *Config) settleGitHub() (err error) {
+	g, source := &c.GitHub, "github.api_url"
+	if g.APIURL == "" {
+		g.APIURL, source = cmp.Or(os.Getenv("GITHUB_API_URL"), publicAPI), "GITHUB_API_URL"
+	}
+	if g.APIURL, err = serverURL(source, g.APIURL, "https://HOST/api/v3"); err != nil {
+		return err
+	}
+	if strings.EqualFold(g.APIURL, "https://github.com") {
+		return fmt.Errorf("%s is GitHub's website; its API is %s", source, publicAPI)
+	}
+	if (g.AppID != 0) != (g.AppKeyFile != "") || g.AppID < 0 {
+		return errors.New("a GitHub App needs both github.app_id and github.app_key_file; to use a token, remove both")
+	}
+	return c.Serves(slices.Concat(g.Repos, c.Comment.Repos)...)
+}
+
+// Serves refuses a repository whose URL names a host other than the one in
+// use: GitHub.com would answer for a namesake, and be sent the wrong token.
+func (c *Config) Serves(repos ...Repo) error {
+	for _, repo := range repos {
+		if repo.host != "" && repo.host != "github.com" && c.GitHub.APIURL == publicAPI {
+			return fmt.Errorf(`%s is on %s, but whyred is set up for github.com; for GitHub Enterprise Server, set GITHUB_API_URL or github.api_url to "https://%[2]s/api/v3"`,
+				repo.Name, repo.host)
+		}
+	}
+	return nil
+}
+
+func serverURL(key, text, example string) (string, error) {
+	text = strings.TrimRight(strings.TrimSpace(text), "/")
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
+		return "", fmt.Errorf("%s is not a URL; write it in full, as in %q", key, example)
+	}
+	if address.User != nil || address.RawQuery != "" {
+		return "", fmt.Errorf("%s must hold no password or query; credentials come from the environment", key)
+	}
+	return text, nil
+}
+
+func (c *Config) checkScan() error {
+	if c.Scan.Retention.Duration < day {
+		return errors.New(`scan.retention is under a day; "m" means minutes, and "mo" months`)
+	}
+	if c.Scan.FlakyWindow.Duration < time.Hour {
+		return errors.New(`scan.flaky_window is under an hour; "m" means minutes, and "mo" months`)
+	}
+	return nil
+}
+
+func (c *Config) settleLLM() (err error) {
+	m := &c.LLM
+	m.Model = strings.TrimSpace(m.Model)
+	if m.DailyTokens < 1 {
+		return errors.New("llm.daily_tokens must be above zero; to use no model, remove llm.model")
+	}
+	if m.TokenField != "" {
+		if m.TokenField, err = OneOf(m.TokenField, []string{"max_tokens", "max_completion_tokens"}); err != nil {
+			return fmt.Errorf("llm.token_field: %w", err)
+		}
+	}
+	m.BaseURL, err = serverURL("llm.base_url", m.BaseURL, "http://localhost:11434/v1")
+	m.BaseURL = strings.TrimSuffix(m.BaseURL, "/chat/completions")
+	return err
+}
+
+func (c *Config) settleProfile() error {
+	profile := rules.Profile{}
+	for _, typed := range slices.Sorted(maps.Keys(c.Tractability)) {
+		kind, err := OneOf(string(typed), rules.Kinds[rules.Code])
+		if err != nil {
+			return fmt.Errorf("[tractability] takes kinds of code failure: %w", err)
+		}
+		if profile[kind], err = OneOf(string(c.Tractability[typed]), rules.Tiers); err != nil {
+			return fmt.Errorf("tractability.%s: %w", kind, err)
+		}
+	}
+	c.Tractability = profile
+	return nil
+}
+
+func (c *Config) settleDaemon() (err error) {
+	d := &c.Daemon
+	if d.LogFormat, err = OneOf(d.LogFormat, []string{"text", "json"}); err != nil {
+		return fmt.Errorf("daemon.log_format: %w", err)
+	}
+	if d.Listen == "" {
+		return nil
+	}
+	host, port, err := net.SplitHostPort(d.Listen)
+	if err != nil {
+		host, port = "", d.Listen
+	}
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return fmt.Errorf(`daemon.listen: %q is not an address; write ":9464" for this machine only, or "0.0.0.0:9464" for all`, d.Listen)
+	}
+	d.Listen = net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
+	return nil
+}
