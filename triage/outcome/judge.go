@@ -1,0 +1,106 @@
+package outcome
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+// simpleFixLines is the most that a simple fix changes by hand.
+const simpleFixLines = 30
+
+// Judge says whether hindsight bears out that a failure had a simple fix: a few
+// lines in the files that its log named, or their mechanical companions.
+func Judge(failed rules.Finding, h triage.Hindsight) triage.Judgement {
+	switch h.Outcome {
+	case triage.RerunPassed, triage.Weakened:
+		return triage.Refuted
+	case triage.BaseUpdated, triage.MergedRed, triage.Abandoned:
+		return triage.Inconclusive
+	case triage.Fixed:
+		if h.Fix == nil || h.Fix.Rewritten || h.Fix.Partial {
+			return triage.Inconclusive
+		}
+		return judgeFix(failed, h.Fix.Change)
+	default:
+		return triage.Pending
+	}
+}
+
+func judgeFix(failed rules.Finding, fix triage.Change) triage.Judgement {
+	names := namedFiles(failed)
+	var onTarget, mixed bool
+	byHand := 0
+	for _, f := range fix.Files {
+		switch named := slices.ContainsFunc(names, f.Is); {
+		case mendsMechanically(f.Path, failed.Kind, names), named && (isMechanical(f.Path) || toolRewrites(failed.Kind)):
+			onTarget = true
+		case named:
+			onTarget = true
+			byHand += f.Lines
+		case !isMechanical(f.Path):
+			mixed = true
+		}
+	}
+	// A fix can only be said to miss the named files if they are all known.
+	allNamed := len(names) > 0 && !failed.Truncated || failed.Kind == rules.Lockfile
+	switch {
+	case onTarget && !mixed && byHand <= simpleFixLines:
+		return triage.Confirmed
+	case !onTarget && !fix.TookInBase && (allNamed || len(fix.Files) == 0):
+		return triage.Refuted
+	default:
+		return triage.Inconclusive
+	}
+}
+
+// toolRewrites reports whether a tool, not a person, mends the named files.
+func toolRewrites(kind rules.Kind) bool { return kind == rules.Format || kind == rules.Generated }
+
+// mendsMechanically reports whether a file is one that a tool rewrites to mend
+// a failure of this kind, or one in the named files.
+func mendsMechanically(file string, kind rules.Kind, names []string) bool {
+	ofKind := func(kinds ...rules.Kind) bool { return slices.Contains(kinds, kind) }
+	aboutPackages := ofKind(rules.Lockfile, rules.Import, rules.Dependency, rules.Audit)
+	switch {
+	case lockfilePath.matches(file):
+		return aboutPackages || slices.ContainsFunc(names, manifestPath.matches)
+	case manifestPath.matches(file):
+		return aboutPackages
+	case snapshotPath.matches(file):
+		return ofKind(rules.Snapshot) || slices.ContainsFunc(names, func(name string) bool {
+			return path.Base(file) == path.Base(name)+".snap"
+		})
+	default:
+		return generatedPath.matches(file) && ofKind(rules.Generated, rules.Type, rules.Compile, rules.Import)
+	}
+}
+
+// namedFiles lists the files that a log blames, and the paths in its words about
+// them. The wider excerpt holds bystanders, so it counts only when no file is blamed.
+func namedFiles(failed rules.Finding) []string {
+	var names, texts []string
+	for _, f := range failed.Failures {
+		if f.File != "" {
+			names = append(names, f.File)
+		}
+		texts = append(texts, f.Message)
+	}
+	if failed.Cause != nil {
+		texts = append(texts, failed.Cause.Text)
+	}
+	if len(names) == 0 {
+		for _, l := range failed.Evidence {
+			texts = append(texts, l.Text)
+		}
+	}
+	for _, match := range pathInText().FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
+		if name := match[1]; !strings.HasPrefix(name, "//") { // the rest of a URL
+			names = append(names, name)
+		}
+	}
+	return names
+}

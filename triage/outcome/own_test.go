@@ -1,0 +1,41 @@
+package outcome
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"whyred/triage"
+)
+
+func diffOf(files ...triage.FileChange) triage.Change { return triage.Change{Files: files} }
+
+func TestOwnChange(t *testing.T) {
+	edit := patched("a.py", " top\n-old\n+mine\n end")
+	created := triage.FileChange{Path: "tests/test_a.py", Lines: 2, Patch: "@@ -0,0 +1,2 @@\n+def test_a():\n+    assert a()"}
+	for name, c := range map[string]struct {
+		before, after triage.Change
+		want          []string
+	}{
+		"rebased":             {diffOf(edit), diffOf(triage.FileChange{Path: "a.py", Lines: 2, Patch: "@@ -40,3 +40,3 @@\n moved\n-old\n+mine\n end"}), nil},
+		"conflict, mine kept": {diffOf(edit), diffOf(patched("a.py", " top\n-theirs\n+mine\n end")), nil},
+		"base renamed it":     {diffOf(edit), diffOf(patched("b.py", " top\n-old\n+mine\n end")), nil},
+		"deleted in both":     {diffOf(triage.FileChange{Path: "a.py", Deleted: true, Lines: 5}), diffOf(triage.FileChange{Path: "a.py", Deleted: true, Lines: 7}), nil},
+		"line edited":         {diffOf(edit), diffOf(patched("a.py", " top\n-old\n+better\n end")), []string{"a.py 2 [{- mine} {+ better}] "}},
+		"neighbour removed":   {diffOf(edit), diffOf(patched("a.py", "-top\n-old\n+mine\n end")), []string{"a.py 1 [{- top}] "}},
+		"reverted":            {diffOf(edit), diffOf(), []string{"a.py 2 [{+ old} {- mine}] "}},
+		"another file":        {diffOf(edit), diffOf(edit, patched("b.py", "+x  # noqa")), []string{"b.py 1 [{+ x  # noqa}] " + addsSuppression}},
+		"own test deleted":    {diffOf(edit, created), diffOf(edit), []string{"tests/test_a.py 2 [{- def test_a():} {-     assert a()}] " + deletesTest}},
+		"no patch":            {diffOf(triage.FileChange{Path: "yarn.lock", Lines: 4000}), diffOf(triage.FileChange{Path: "yarn.lock", Lines: 4100}), []string{"yarn.lock 100 [] "}},
+		"left off the list":   {diffOf(edit, created), triage.Change{Files: []triage.FileChange{edit}, Partial: true}, nil},
+	} {
+		own := OwnChange(c.before, c.after)
+		var got []string
+		for _, f := range Weakening(own.Files) {
+			got = append(got, fmt.Sprint(f.Path, " ", f.Lines, " ", editsOf(f.Patch), " ", f.Weakens))
+		}
+		if !slices.Equal(got, c.want) || own.Partial != c.after.Partial {
+			t.Errorf("%s: got %q (partial %v), want %q", name, got, own.Partial, c.want)
+		}
+	}
+}
