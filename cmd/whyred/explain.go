@@ -1,41 +1,114 @@
 package main
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
-	"os"
+	"io/fs"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"whyred/cmd/whyred/terminal"
 	"whyred/rules"
 )
 
-func explainCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "explain FILE...", RunE: func(_ *cobra.Command, paths []string) error {
-		engine, err := rules.New(rules.Options{})
-		if err != nil {
-			return err
-		}
-		out := json.NewEncoder(os.Stdout)
-		var problems []error
-		for _, path := range paths {
-			file, err := os.Open(path)
-			if err != nil {
-				problems = append(problems, err)
-				continue
+func (a *app) explainCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "explain FILE... | - | URL...",
+		Short: "Diagnose saved logs, or a job, run or pull request",
+		Long: `Diagnose saved logs, or the job, run or pull request at a URL. Nothing is posted
+or stored.
+
+A log may be raw, gzipped, a run's zip, the output of "gh run view --log", or any
+build's output. It needs no token, and no network unless a model is configured.
+A URL needs GITHUB_TOKEN, and adds what history knows: flaky, base-already-red.`,
+		Example: `  whyred explain build.log
+  whyred explain --json logs/*.txt
+  gh run view --log-failed | whyred explain -
+  whyred explain https://github.com/acme/shop/pull/812`,
+		Args: func(_ *cobra.Command, sources []string) error {
+			if len(sources) == 0 && !a.stdinIsFed() {
+				return errors.New("name a log file, a URL, or - for standard input")
 			}
-			jobs, err := engine.ReadSaved(file)
-			problems = append(problems, err, file.Close())
-			for _, job := range jobs {
-				problems = append(problems, out.Encode(struct {
-					Source string `json:"source"`
-					Job    string `json:"job,omitempty"`
-					rules.Finding
-				}{path, job.Job, job.Finding}))
+			if first := slices.Index(sources, "-"); first >= 0 && slices.Contains(sources[first+1:], "-") {
+				return errors.New("standard input can be read only once; give - once")
 			}
-		}
-		return errors.Join(problems...)
-	}}
-	cmd.Flags().Bool("json", false, "print one JSON object a line")
+			return nil
+		},
+		RunE: a.configured(func(cmd *cobra.Command, sources []string) error {
+			if len(sources) == 0 {
+				sources = []string{"-"}
+			}
+			return a.explain(cmd.Context(), sources, asJSON)
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	return cmd
+}
+
+func (a *app) stdinIsFed() bool {
+	info, err := a.stdin.Stat()
+	return err == nil && info.Mode()&fs.ModeCharDevice == 0
+}
+
+// An explainer is one run of the explain command.
+type explainer struct {
+	*app
+	engine *rules.Engine
+	asJSON bool
+	screen *terminal.Screen
+	shown  bool
+	failed bool
+}
+
+func (a *app) explain(ctx context.Context, sources []string, asJSON bool) error {
+	engine, err := newEngine(a.config.Scan.RulesFile)
+	if err != nil {
+		return err
+	}
+	e := &explainer{app: a, engine: engine, asJSON: asJSON, screen: terminal.New(a.stdout)}
+	for log := range e.readLogs(e.engine, sources) {
+		for _, job := range log.jobs {
+			if err := e.showFinding(ctx, log.source, job); err != nil {
+				return err
+			}
+		}
+		e.note(log.err)
+	}
+	if e.failed {
+		return errReported
+	}
+	return nil
+}
+
+// note reports a source that failed. The others are still explained.
+func (e *explainer) note(err error) {
+	if err != nil {
+		e.complain(err)
+		e.failed = true
+	}
+}
+
+func (e *explainer) showFinding(_ context.Context, source string, job rules.JobFinding) error {
+	finding := e.presented(job.Finding)
+	if e.asJSON {
+		return e.jsonLines().Encode(findingJSON{source, job.Job, finding, nil})
+	}
+	if source == "-" {
+		source = "standard input"
+	}
+	if job.Job != "" {
+		source += ": " + job.Job
+	}
+	e.separate()
+	e.screen.Finding(source, finding)
+	return e.screen.Flush()
+}
+
+func (e *explainer) separate() {
+	if e.shown {
+		e.screen.Blank()
+	}
+	e.shown = true
 }

@@ -7,19 +7,86 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 )
 
+// The exit codes other than 0, which means that the work was done.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// A usageError is mended by changing the command line or the configuration.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported ends a command that has already said what went wrong.
+var errReported = errors.New("already reported")
+
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	root := &cobra.Command{Use: "whyred", SilenceUsage: true, SilenceErrors: true}
-	root.PersistentFlags().String("config", "", "configuration file")
-	root.AddCommand(explainCommand())
-	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, errors.Join(err))
-		os.Exit(1)
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(a.execute(os.Args[1:]))
+}
+
+func (a *app) execute(args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	understood := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+	cmd, err := root.ExecuteC()
+	switch {
+	case err == nil:
+		return 0
+	case !understood:
+		a.complain(fmt.Errorf("%s\nSee %q.", strings.TrimSpace(err.Error()), cmd.CommandPath()+" --help")) //nolint:staticcheck,revive // two sentences for a person
+		return exitUsage
+	case !errors.Is(err, errReported):
+		a.complain(err)
 	}
+	if errors.As(err, &usageError{}) {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use: "whyred",
+		Long: `whyred says why a GitHub Actions job is red and whose problem that is, and
+which failures an auto-fix agent could be trusted with. It only diagnoses.`,
+		Example: `  whyred demo                          # see it work, with no set-up
+  whyred explain build.log             # diagnose a saved log
+  whyred scan acme/shop --since 30d    # read a repository's past; needs GITHUB_TOKEN
+  whyred report`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().StringVar(&a.configFlag, "config", "", "configuration `file` (default $WHYRED_CONFIG, then the user's own)")
+	cobra.EnableCommandSorting = false
+	root.AddCommand(a.explainCommand(), a.rulesCommand())
+	return root
+}
+
+// version is the module's version, which the Go tool takes from the checkout.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+// interruptible returns a context that ends at the first SIGINT or SIGTERM, so
+// that a command can tidy up. A second signal ends the process at once.
+func interruptible(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }

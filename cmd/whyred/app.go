@@ -1,0 +1,64 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"whyred/cmd/whyred/config"
+	"whyred/rules"
+	"whyred/rules/redact"
+	"whyred/triage/inert"
+)
+
+// An app is what the commands share: the streams and the configuration.
+type app struct {
+	stdin          *os.File
+	stdout, stderr io.Writer
+	configFlag     string
+	config         *config.Config
+}
+
+type action = func(cmd *cobra.Command, args []string) error
+
+// configured loads the configuration before an action.
+func (a *app) configured(run action) action {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		if a.config, err = config.Load(a.configFlag); err != nil {
+			return usageError{err}
+		}
+		return run(cmd, args)
+	}
+}
+
+// complain is the one way out for errors, which may quote a server or a user.
+func (a *app) complain(err error) {
+	fmt.Fprintln(a.stderr, "whyred:", inert.TerminalLines(redactor().Text(err.Error())))
+}
+
+func redactor() *redact.Redactor { return redact.New(config.Secrets()...) }
+
+func (a *app) jsonLines() *json.Encoder {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// newEngine loads the built-in rules, and a team's own from rulesFile if given.
+func newEngine(rulesFile string) (*rules.Engine, error) {
+	options := rules.Options{ExtraName: rulesFile, Credentials: config.Secrets()}
+	if rulesFile != "" {
+		var err error
+		if options.Extra, err = config.ReadText(rulesFile); err != nil {
+			return nil, usagef("cannot read the rules file: %w", err)
+		}
+	}
+	engine, err := rules.New(options)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return engine, nil
+}

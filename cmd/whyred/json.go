@@ -1,0 +1,94 @@
+package main
+
+import (
+	"time"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+// findingJSON is a line of `explain --json` for a saved log.
+type findingJSON struct {
+	Source string `json:"source"`
+	Job    string `json:"job,omitempty"`
+	rules.Finding
+	Explanation *triage.Explanation `json:"explanation,omitempty"`
+}
+
+// caseJSON is a line of `list --json`. `show` and `explain URL` add to it.
+type caseJSON struct {
+	Source   string       `json:"source,omitempty"`
+	Repo     string       `json:"repo"`
+	PR       *int         `json:"pr"`
+	RunID    int64        `json:"run_id"`
+	Attempt  int          `json:"attempt"`
+	JobID    *int64       `json:"job_id"`
+	Workflow string       `json:"workflow"`
+	Job      string       `json:"job"`
+	HeadSHA  string       `json:"head_sha"`
+	Branch   string       `json:"branch"`
+	Event    triage.Event `json:"event"`
+	URL      string       `json:"url"`
+	FailedAt time.Time    `json:"failed_at"`
+
+	triage.Verdict
+	Yours      bool        `json:"yours"`
+	Witnesses  []string    `json:"witnesses"`
+	FirstClass rules.Class `json:"first_class"`
+	Feedback   rules.Class `json:"feedback,omitempty"`
+
+	Outcome  triage.Outcome   `json:"outcome"`
+	EndedAt  time.Time        `json:"ended_at,omitzero"`
+	Fix      *triage.Fix      `json:"fix,omitempty"`
+	Origin   triage.Origin    `json:"origin,omitempty"`
+	Blockers []triage.Blocker `json:"blockers"`
+
+	History     []rulingJSON        `json:"history,omitempty"`
+	Explanation *triage.Explanation `json:"explanation,omitempty"`
+}
+
+type rulingJSON struct {
+	At      time.Time   `json:"at"`
+	Class   rules.Class `json:"class"`
+	Kind    rules.Kind  `json:"kind"`
+	Summary string      `json:"summary"`
+	Reasons []string    `json:"reasons"`
+}
+
+func newCaseJSON(c triage.Case, history []triage.Ruling) caseJSON {
+	j := caseJSON{
+		Repo: c.Repo.Name, RunID: c.Run.ID, Attempt: c.Job.Attempt, Workflow: c.Run.Workflow, Job: c.Job.Name,
+		HeadSHA: c.Run.HeadSHA, Branch: c.Run.Branch, Event: c.Run.Event, URL: c.Job.URL, FailedAt: c.Job.CompletedAt.UTC(),
+		Verdict: c.Verdict, Yours: c.Verdict.Yours(), Witnesses: []string{}, FirstClass: c.FirstClass, Feedback: c.Feedback,
+		Outcome: c.Outcome, EndedAt: c.EndedAt.UTC(), Fix: c.Fix, Origin: c.Origin, Blockers: orEmpty(c.Blockers),
+		Explanation: c.Explanation,
+	}
+	if c.Run.PR != 0 {
+		j.PR = &c.Run.PR
+	}
+	if !c.Job.IsStandIn() {
+		j.JobID = &c.Job.ID
+	}
+	for _, witness := range c.Verdict.Witnesses {
+		j.Witnesses = append(j.Witnesses, witness.URL)
+	}
+	for _, r := range history {
+		j.History = append(j.History, rulingJSON{r.At.UTC(), r.Class, r.Kind, r.Summary, orEmpty(r.Reasons)})
+	}
+	return j
+}
+
+// presented is a finding as every command shows it: under the team's profile,
+// and with no list that JSON would print as null.
+func (a *app) presented(f rules.Finding) rules.Finding {
+	f.Tractability = a.config.Tractability.Tier(f.Class, f.Kind, f.Tractability)
+	f.Evidence, f.Failures = orEmpty(f.Evidence), orEmpty(f.Failures)
+	return f
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

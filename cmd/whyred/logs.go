@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"runtime"
+
+	"whyred/rules"
+)
+
+// mostReaders bounds memory on a machine with many cores.
+const mostReaders = 8
+
+// A savedLog is what one file held.
+type savedLog struct {
+	source string
+	jobs   []rules.JobFinding
+	err    error
+}
+
+// readLogs reads a few files at a time, and yields them in the order given.
+func (a *app) readLogs(engine *rules.Engine, sources []string) iter.Seq[savedLog] {
+	return func(yield func(savedLog) bool) {
+		readers := make(chan struct{}, min(runtime.GOMAXPROCS(0), mostReaders))
+		// Reading runs ahead of a slow file, but only so far.
+		ahead := 4 * cap(readers)
+		var pending []chan savedLog
+		for len(sources)+len(pending) > 0 {
+			for ; len(sources) > 0 && len(pending) < ahead; sources = sources[1:] {
+				result := make(chan savedLog, 1)
+				pending = append(pending, result)
+				go func(source string) {
+					readers <- struct{}{}
+					jobs, err := a.readLog(engine, source)
+					<-readers
+					result <- savedLog{source, jobs, describeFile(source, err)}
+				}(sources[0])
+			}
+			if !yield(<-pending[0]) {
+				return
+			}
+			pending = pending[1:]
+		}
+	}
+}
+
+func (a *app) readLog(engine *rules.Engine, source string) ([]rules.JobFinding, error) {
+	file := a.stdin
+	if source != "-" {
+		var err error
+		if file, err = os.Open(source); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+	}
+	switch info, err := file.Stat(); {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("this is a folder; name the logs in it, or the zip that it came from")
+	case info.Size() > rules.MaxLogBytes:
+		return nil, rules.ErrTooLarge
+	}
+	return engine.ReadSaved(file)
+}
+
+func describeFile(source string, err error) error {
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onPath.Err
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, rules.ErrTooLarge):
+		return fmt.Errorf("%s: %w; failures are usually near the end, so try: tail -c 100000000 FILE | whyred explain -", source, err)
+	}
+	return fmt.Errorf("%s: %w", source, err)
+}

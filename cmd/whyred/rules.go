@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"whyred/cmd/whyred/terminal"
+	"whyred/rules"
+)
+
+func (a *app) rulesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "rules",
+		Short:   "List the rules in force, or test your own",
+		Example: "  whyred rules list\n  whyred rules test team-rules.toml",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(a.rulesListCommand(), a.rulesTestCommand())
+	return cmd
+}
+
+type ruleJSON struct {
+	ID           string             `json:"id"`
+	Pack         string             `json:"pack"`
+	Tool         string             `json:"tool"`
+	Class        rules.Class        `json:"class"`
+	Kind         rules.Kind         `json:"kind"`
+	Tractability rules.Tractability `json:"tractability"`
+}
+
+func (a *app) rulesListCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the built-in rules and those of scan.rules_file",
+		Example: "  whyred rules list\n  whyred rules list | grep secret",
+		Args:    cobra.NoArgs,
+		RunE:    a.configured(func(*cobra.Command, []string) error { return a.listRules(asJSON) }),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
+	return cmd
+}
+
+func (a *app) listRules(asJSON bool) error {
+	engine, err := newEngine(a.config.Scan.RulesFile)
+	if err != nil {
+		return err
+	}
+	screen := terminal.New(a.stdout)
+	table := screen.Table("RULE", "CLASS", "KIND", "TRACTABILITY", "PACK", "TOOL")
+	for _, r := range engine.Rules() {
+		tier := a.config.Tractability.Tier(r.Class, r.Kind, r.Tractability)
+		if !asJSON {
+			table.Add(cell(r.ID), classCell(r.Class), cell(r.Kind), cell(tier), cell(r.Pack), cell(r.Tool))
+		} else if err := a.jsonLines().Encode(ruleJSON{r.ID, r.Pack, r.Tool, r.Class, r.Kind, tier}); err != nil {
+			return err
+		}
+	}
+	table.End()
+	return screen.Flush()
+}
+
+func cell[T ~string](text T) terminal.Cell { return terminal.Cell{Text: string(text)} }
+
+func classCell(class rules.Class) terminal.Cell {
+	return terminal.Cell{Style: terminal.ClassStyle(class), Text: string(class)}
+}
+
+func (a *app) rulesTestCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "test [FILE]",
+		Short: "Check rules against their own samples",
+		Long: `Run every rule's hits and misses through the real engine: the built-in rules,
+and those of FILE, or else of scan.rules_file.`,
+		Example: "  whyred rules test team-rules.toml",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.configured(func(_ *cobra.Command, args []string) error {
+			file := cmp.Or(append(args, a.config.Scan.RulesFile)...)
+			engine, err := newEngine(file)
+			if err != nil {
+				return err
+			}
+			screen, problems := terminal.New(a.stdout), engine.Test()
+			for _, problem := range problems {
+				screen.Prose(terminal.Red, "FAIL  ", problem.Error())
+			}
+			if len(problems) > 0 {
+				return cmp.Or(screen.Flush(), fmt.Errorf("%s did not hold", terminal.Count(len(problems), "sample")))
+			}
+			screen.Prose(terminal.Green, "ok  ", describeRules(engine, file)+": every sample holds.")
+			return screen.Flush()
+		}),
+	}
+}
+
+func describeRules(engine *rules.Engine, file string) string {
+	count := terminal.Count(len(engine.Rules()), "rule")
+	if file == "" {
+		return count + ", all built in"
+	}
+	return count + ", with those of " + file
+}

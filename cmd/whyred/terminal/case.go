@@ -1,0 +1,151 @@
+package terminal
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+// Case writes a short diagnosis of one job, with what history says of it.
+func (s *Screen) Case(c triage.Case) {
+	s.Finding(title(c), c.Verdict.Finding)
+	s.Prose(Bold, "Whose: ", whose(c.Verdict))
+	s.witnesses("       ", c.Verdict.Witnesses)
+	s.Explanation(c.Explanation, c.Verdict.Class)
+	s.Line(Dim, "Log:   "+c.Job.StepURL())
+}
+
+// Audit writes all that is known about one job, and how it came to be known.
+func (s *Screen) Audit(c triage.Case, history []triage.Ruling) {
+	v := c.Verdict
+	s.headline(title(c), v.Finding)
+	s.Prose(Green, "Next:  ", v.NextStep)
+	s.Prose(Bold, "Whose: ", whose(v))
+	s.Prose(Bold, "Where: ", fmt.Sprintf("%s, %s on %s at %.7s, attempt %d, %s",
+		Place(c), c.Run.Event, c.Run.Branch, c.Run.HeadSHA, c.Job.Attempt, Time(c.Job.CompletedAt)))
+	s.Line(Dim, "Log:   "+c.Job.StepURL())
+	if len(v.Evidence) > 0 {
+		s.Heading("Evidence")
+		s.lines(v.Evidence, v.Cause)
+	}
+	if len(v.Failures)+len(v.Inherited) > 0 {
+		s.Heading("Failures")
+		s.failures(gutter, v.Failures, len(v.Failures), v.Truncated)
+		s.failures("  The base has too: ", v.Inherited, len(v.Inherited), false)
+	}
+	s.reasoning(v)
+	s.Heading("History")
+	for _, ruling := range history {
+		s.Prose(Dim, gutter+Time(ruling.At)+gutter, fmt.Sprintf("%s · %s: %s", ruling.Class, ruling.Kind, ruling.Summary))
+	}
+	if c.Feedback != "" {
+		s.Line(Plain, fmt.Sprintf("  Someone said, with /whyred wrong, that it is %s.", c.Feedback))
+	}
+	s.outcome(c)
+	if c.Explanation != nil {
+		s.exchange(c.Explanation, v.Class)
+	}
+}
+
+func (s *Screen) reasoning(v triage.Verdict) {
+	s.Heading("Reasoning")
+	if v.Rule != "" {
+		s.Prose(Dim, "  - ", fmt.Sprintf("The rule %s matched the log.", v.Rule))
+	}
+	for _, reason := range v.Reasons {
+		s.Prose(Dim, "  - ", reason)
+	}
+	s.witnesses(gutter, v.Witnesses)
+}
+
+func (s *Screen) witnesses(indent string, witnesses []triage.Witness) {
+	for _, w := range witnesses {
+		result := s.paint(Red, "failed ")
+		if w.Passed {
+			result = s.paint(Green, "passed ")
+		}
+		s.row(indent, result, s.paint(Dim, w.URL))
+	}
+}
+
+func (s *Screen) outcome(c triage.Case) {
+	s.Heading("Outcome")
+	text := string(c.Outcome)
+	if !c.EndedAt.IsZero() {
+		text += ", " + Time(c.EndedAt)
+	}
+	if c.Fix != nil {
+		text += fmt.Sprintf(", by %s in %.7s", c.Fix.Author, c.Fix.SHA)
+	}
+	s.Line(Plain, gutter+text)
+	if c.Fix != nil {
+		for _, file := range c.Fix.Files {
+			s.row("    ", s.paint(Plain, file.Path), s.paint(Dim, " ("+Count(file.Lines, "line")+") "), s.paint(Yellow, file.Weakens))
+		}
+	}
+	if c.Verdict.Tractability == rules.GoodFit {
+		s.Line(Plain, "  The prediction of a simple fix is "+string(c.Judgement)+".")
+	}
+	if len(c.Blockers) > 0 {
+		names := make([]string, len(c.Blockers))
+		for i, blocker := range c.Blockers {
+			names[i] = string(blocker)
+		}
+		s.Prose(Plain, gutter, "What would have stopped a hosted agent: "+strings.Join(names, ", ")+".")
+	}
+}
+
+func (s *Screen) exchange(e *triage.Explanation, class rules.Class) {
+	s.Heading(fmt.Sprintf("Prompt (%s, %s, %s)", e.Model, Time(e.At), Count(e.PromptTokens, "token")))
+	s.Verbatim(gutter, e.Prompt)
+	s.Heading(fmt.Sprintf("Reply (%s)", Count(e.CompletionTokens, "token")))
+	s.Verbatim(gutter, e.Reply)
+	s.Blank()
+	s.Explanation(e, class)
+	if e.Dropped != "" {
+		s.Prose(Yellow, "Not shown to anyone: ", e.Dropped)
+	}
+}
+
+func whose(v triage.Verdict) string {
+	switch {
+	case v.Yours() && v.Touched:
+		return "This change's: it edits a file that the failure names."
+	case v.Yours():
+		return "This change's: the check is green on the base."
+	case v.Class == rules.BaseAlreadyRed:
+		return "Not this change's: the base fails the same way."
+	case v.Class == rules.Flaky && v.Basis == triage.ByRerun:
+		return "Not this change's: the job passed later on the same code."
+	case v.Class == rules.Flaky:
+		return "Not this change's: the same failure was proven flaky elsewhere."
+	case v.Class.Excused():
+		return "Not this change's, by the line that ended the step."
+	case v.Class == rules.Unknown:
+		return "Cannot tell: no cause is in sight."
+	case v.Base == triage.BaseRed:
+		return "Cannot tell: the check is red on the base too, but not provably for this cause."
+	}
+	return "Cannot tell: the check was not seen on the base."
+}
+
+func title(c triage.Case) string {
+	if c.Job.IsStandIn() {
+		return c.Run.Workflow
+	}
+	return c.Run.Workflow + " / " + c.Job.Name
+}
+
+// Place is "owner/name#12", or the repository alone outside pull requests.
+func Place(c triage.Case) string {
+	if c.Run.PR == 0 {
+		return c.Repo.Name
+	}
+	return fmt.Sprintf("%s#%d", c.Repo.Name, c.Run.PR)
+}
+
+// Time is a moment in the local zone, to the minute.
+func Time(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

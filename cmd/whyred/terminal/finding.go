@@ -1,0 +1,92 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"whyred/rules"
+	"whyred/triage"
+	"whyred/triage/inert"
+)
+
+// briefFailures is how many failures a short diagnosis lists.
+const briefFailures = 5
+
+// Finding writes a short diagnosis of one log.
+func (s *Screen) Finding(title string, f rules.Finding) {
+	s.headline(title, f)
+	quoted := f.Quote()
+	s.lines(quoted, f.Cause)
+	unquoted := slices.DeleteFunc(slices.Clone(f.Failures), func(failure rules.Failure) bool {
+		return slices.ContainsFunc(quoted, func(line rules.Line) bool { return line.Number == failure.At.Number })
+	})
+	if len(f.Failures) > 1 {
+		s.failures("Also:  ", unquoted, briefFailures, f.Truncated)
+	}
+	s.Prose(Green, "Next:  ", f.NextStep)
+}
+
+// Explanation writes what a model said about a failure, if it may be shown.
+func (s *Screen) Explanation(e *triage.Explanation, class rules.Class) {
+	if e == nil || e.Dropped != "" {
+		return
+	}
+	text := e.Text + " " + e.NextStep
+	if class == rules.Unknown && e.Guess != "" && e.Guess != rules.Unknown {
+		text += fmt.Sprintf(" Its guess: %s.", e.Guess)
+	}
+	cited := make([]string, len(e.Lines))
+	for i, line := range e.Lines {
+		cited[i] = strconv.Itoa(line)
+	}
+	s.Prose(Cyan, "Model: ", fmt.Sprintf("%s (%s, citing line %s)", text, e.Model, strings.Join(cited, ", ")))
+}
+
+func (s *Screen) headline(title string, f rules.Finding) {
+	s.row(s.paint(Bold, title), gutter, s.paint(ClassStyle(f.Class), string(f.Class)),
+		s.paint(Dim, fmt.Sprintf(" · %s · %s", f.Kind, f.Tractability)))
+	s.Prose(Plain, "", f.Summary)
+}
+
+// lines writes log lines beside their numbers, and marks the cause.
+func (s *Screen) lines(lines []rules.Line, cause *rules.Line) {
+	digits := 0
+	for _, line := range lines {
+		digits = max(digits, len(strconv.Itoa(line.Number)))
+	}
+	for _, line := range lines {
+		mark, style, number := " ", Plain, ""
+		if cause != nil && line.Number == cause.Number {
+			mark, style = ">", Bold
+		}
+		if line.Number > 0 {
+			number = strconv.Itoa(line.Number)
+		}
+		text := strings.ReplaceAll(line.Text, "\t", "    ")
+		s.row(s.paint(Red, mark), s.paint(Dim, fmt.Sprintf(" %*s | ", digits, number)), s.paint(style, text))
+	}
+}
+
+func (s *Screen) failures(label string, failures []rules.Failure, limit int, truncated bool) {
+	indent := strings.Repeat(" ", len(label))
+	for _, f := range failures[:min(limit, len(failures))] {
+		parts := slices.DeleteFunc([]string{cmp.Or(f.Test, f.File), f.Message}, func(part string) bool { return part == "" })
+		text := inert.Terminal(strings.Join(parts, ": "))
+		if s.IsTerminal() {
+			text = fit(text, s.width-len(label))
+		}
+		s.row(s.paint(Bold, label), text)
+		label = indent
+	}
+	switch more := len(failures) - limit; {
+	case more > 0 && truncated:
+		s.Line(Dim, fmt.Sprintf("%s… and over %d more", indent, more))
+	case more > 0:
+		s.Line(Dim, fmt.Sprintf("%s… and %d more", indent, more))
+	case truncated:
+		s.Line(Dim, indent+"… and more, which only the log lists")
+	}
+}
