@@ -1,0 +1,64 @@
+// Package inert makes untrusted text harmless: whatever a log, a name or a
+// model says stays text in a comment or a terminal.
+package inert
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// An unterminated sequence matches neither branch, so it cannot swallow the
+// text after it. It loses its escape character like any other control.
+var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\a\x1b\n]*(?:\a|\x1b\\))`)
+})
+
+// Terminal returns s as one line of valid UTF-8, without escape sequences,
+// control characters or characters that hide or reorder text. Line breaks and
+// tabs become spaces.
+func Terminal(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || r == '\t' {
+			return ' '
+		}
+		return r
+	}, TerminalLines(s))
+}
+
+// TerminalLines is Terminal for text whose line breaks and tabs are wanted.
+func TerminalLines(s string) string {
+	if strings.Contains(s, "\x1b") {
+		s = escapeSequence().ReplaceAllString(s, "")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case r == '\r' || r == '\u2028' || r == '\u2029':
+			return ' '
+		case unicode.IsControl(r) || hidden(r):
+			return -1
+		}
+		return r
+	}, strings.ReplaceAll(s, "\r\n", "\n"))
+}
+
+// hidden spares the two joiners, which emoji and several scripts need.
+func hidden(r rune) bool {
+	return r > unicode.MaxASCII && r != '\u200c' && r != '\u200d' && unicode.Is(unicode.Cf, r)
+}
+
+// Clip cuts s to at most limit characters, the last of them an ellipsis.
+// Clip text before making it inert, or the cut may undo the quoting.
+func Clip(s string, limit int) string {
+	count, end := 0, 0
+	for i := range s {
+		if count++; count > limit {
+			return s[:end] + "…"
+		}
+		end = i
+	}
+	return s
+}
