@@ -1,0 +1,156 @@
+package comment
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+// An owner says whose problem a failure is. They are in the order of display.
+type owner int
+
+const (
+	yours owner = iota
+	cannotTell
+	notYours
+)
+
+func ownerOf(v triage.Verdict) owner {
+	switch {
+	case v.Yours():
+		return yours
+	case v.Class.Excused():
+		return notYours
+	}
+	return cannotTell
+}
+
+// A cause is the jobs that failed for one reason. The Case speaks for them all.
+type cause struct {
+	triage.Case
+	// jobs holds each job's name once.
+	jobs []string
+	// queued means that one of them failed in the merge queue.
+	queued bool
+}
+
+func (c cause) owner() owner { return ownerOf(c.Verdict) }
+
+func (c cause) usesHistory() bool {
+	v := c.Verdict
+	return v.Base == triage.BaseGreen || v.Base == triage.BaseRed || len(v.Witnesses) > 0 || len(v.SharedWith) > 0
+}
+
+// fold returns each distinct cause once, the author's own first.
+func fold(cases []triage.Case) []cause {
+	type key struct {
+		class rules.Class
+		cause string
+	}
+	var causes []cause
+	index, name := map[key]int{}, jobNamer(cases)
+	for _, c := range withoutPushTwins(cases) {
+		k := key{c.Verdict.Class, causeKey(c)}
+		if _, seen := index[k]; !seen {
+			index[k] = len(causes)
+			causes = append(causes, cause{Case: c})
+		}
+		causes[index[k]].add(c, name(c))
+	}
+	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(a.owner(), b.owner()) })
+	return causes
+}
+
+func (c *cause) add(twin triage.Case, name string) {
+	explanation, feedback := cmp.Or(c.Explanation, twin.Explanation), cmp.Or(c.Feedback, twin.Feedback)
+	if ownerOf(twin.Verdict) < c.owner() {
+		c.Case = twin
+	}
+	c.Explanation, c.Feedback = explanation, feedback
+	c.queued = c.queued || twin.Run.Event == triage.MergeGroup
+	if !slices.Contains(c.jobs, name) {
+		c.jobs = append(c.jobs, name)
+	}
+}
+
+func causeKey(c triage.Case) string { return cmp.Or(c.Verdict.CauseKey, c.Verdict.Summary) }
+
+// withoutPushTwins drops a push run's job if the pull request's run shows the
+// same failure. Their classes can differ, since the push is compared with the
+// branch's own previous commit.
+func withoutPushTwins(cases []triage.Case) []triage.Case {
+	identity := func(c triage.Case) [2]string { return [2]string{c.Job.Name, causeKey(c)} }
+	ofPull := map[[2]string]bool{}
+	for _, c := range cases {
+		if c.Run.Event.OfPull() {
+			ofPull[identity(c)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(cases), func(c triage.Case) bool { return c.Run.Event == triage.Push && ofPull[identity(c)] })
+}
+
+// jobNamer adds the workflow to a name that two workflows use.
+func jobNamer(cases []triage.Case) func(triage.Case) string {
+	workflow, ambiguous := map[string]string{}, map[string]bool{}
+	for _, c := range cases {
+		if other, seen := workflow[c.Job.Name]; seen && other != c.Run.Workflow {
+			ambiguous[c.Job.Name] = true
+		}
+		workflow[c.Job.Name] = c.Run.Workflow
+	}
+	return func(c triage.Case) string {
+		if ambiguous[c.Job.Name] {
+			return c.Run.Workflow + " / " + c.Job.Name
+		}
+		return c.Job.Name
+	}
+}
+
+// title names the jobs and links to the log: "**test** (3.12, 3.13) · log".
+func (c cause) title() string {
+	var checks []string
+	shards := map[string][]string{}
+	for _, job := range c.jobs {
+		check := triage.CheckName(job)
+		if _, seen := shards[check]; !seen {
+			checks = append(checks, check)
+		}
+		shards[check] = append(shards[check], job)
+	}
+	title := some(checks, 3, func(check string) string {
+		return join(" ", "**"+cmp.Or(prose(check, maxName), "job")+"**", shardList(check, shards[check]))
+	})
+	if c.queued {
+		title += " in the merge queue"
+	}
+	label := "log"
+	if c.Job.IsStandIn() {
+		label = "run"
+	}
+	return title + " · " + link(label, c.Job.StepURL())
+}
+
+func shardList(check string, jobs []string) string {
+	var values []string
+	separator := ", "
+	for _, job := range jobs {
+		value, suffixed := strings.CutPrefix(job, check+" (")
+		if !suffixed {
+			continue
+		}
+		if strings.Contains(value, ",") {
+			separator = "; "
+		}
+		values = append(values, prose(strings.TrimSuffix(value, ")"), maxShard))
+	}
+	switch {
+	case len(jobs) > 1 && (len(jobs) > 3 || len(values) < len(jobs)):
+		return "(" + count(len(jobs), "job") + ")"
+	case len(values) == 0:
+		return ""
+	}
+	return "(" + strings.Join(values, separator) + ")"
+}

@@ -1,0 +1,102 @@
+package comment
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"whyred/rules"
+	"whyred/triage"
+	"whyred/triage/inert"
+)
+
+const (
+	maxCommands = 10
+	maxCheck    = 100
+)
+
+var (
+	commandLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^ {0,3}/whyred\s+(\S+)(.*)`) })
+	toCursor    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:^|[^\w/])@cursor(?:agent)?(?:\s+autofix\s+(on|off)\b|$|[^\w/-])`)
+	})
+)
+
+// Commands returns what a comment asks of whyred, in order, and then at most one
+// thing that it says to Cursor. It does not check who may ask.
+func Commands(c triage.Comment) []triage.Command {
+	if strings.HasPrefix(c.Body, Marker) {
+		return nil
+	}
+	var (
+		commands []triage.Command
+		cursor   triage.Verb
+	)
+	for _, line := range spokenLines(c.Body) {
+		if command, ok := parseCommand(line); ok {
+			// Of a repeated command the last counts, as in "off, on, off".
+			commands = append(slices.DeleteFunc(commands, func(earlier triage.Command) bool { return earlier == command }), command)
+			commands = commands[max(0, len(commands)-maxCommands):]
+		}
+		cursor = cursorVerb(line, cursor)
+	}
+	if cursor != "" {
+		commands = append(commands, triage.Command{Verb: cursor})
+	}
+	for i := range commands {
+		command := &commands[i]
+		command.CommentID, command.PR, command.Author, command.At = c.ID, c.PR, c.Author, c.CreatedAt
+	}
+	return commands
+}
+
+func parseCommand(line string) (triage.Command, bool) {
+	m := commandLine().FindStringSubmatch(line)
+	if m == nil {
+		return triage.Command{}, false
+	}
+	command, rest := triage.Command{Verb: triage.Verb(keyword(m[1]))}, strings.TrimSpace(inert.Terminal(m[2]))
+	if command.Verb == triage.Wrong {
+		var typed string
+		typed, rest, _ = strings.Cut(rest, " ")
+		if class := rules.Class(keyword(typed)); slices.Contains(rules.Classes, class) {
+			command.Class = class
+		}
+	}
+	if command.Verb == triage.Wrong || command.Verb == triage.Explain {
+		command.Check = inert.Clip(unwrapped(rest), maxCheck)
+	}
+	return command, command.Verb.ForWhyred()
+}
+
+func keyword(typed string) string {
+	return strings.ToLower(unwrapped(strings.TrimRight(typed, ".,:;!")))
+}
+
+// unwrapped takes off the quotes or brackets that people put around a name.
+func unwrapped(s string) string {
+	s = strings.TrimSpace(s)
+	for _, pair := range [][2]string{{"`", "`"}, {`"`, `"`}, {"'", "'"}, {"“", "”"}, {"**", "**"}, {"[", "]"}} {
+		inner, opened := strings.CutPrefix(s, pair[0])
+		if inner, closed := strings.CutSuffix(inner, pair[1]); opened && closed {
+			return strings.TrimSpace(inner)
+		}
+	}
+	return s
+}
+
+// cursorVerb lets a switch outrank a mention, and a later switch an earlier one.
+func cursorVerb(line string, verb triage.Verb) triage.Verb {
+	for _, m := range toCursor().FindAllStringSubmatch(codeSpan().ReplaceAllString(line, " "), -1) {
+		switch {
+		case strings.EqualFold(m[1], "off"):
+			verb = triage.CursorOff
+		case m[1] != "":
+			verb = triage.CursorOn
+		case verb == "":
+			verb = triage.CursorMention
+		}
+	}
+	return verb
+}

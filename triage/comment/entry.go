@@ -1,0 +1,243 @@
+package comment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"whyred/rules"
+	"whyred/triage"
+	"whyred/triage/inert"
+)
+
+const (
+	maxQuotedLines = 12
+	maxQuotedLine  = 240
+	maxNamed       = 5
+	maxScriptLines = 4
+)
+
+// addInFull gives a cause that may be the author's all that it takes to act.
+func (p *page) addInFull(c cause) {
+	v := c.Verdict
+	quote := quoted(v.Finding)
+	p.add(join(" · ", c.title(), c.grounds()))
+	// A quote that shows the failures says all that the summary would.
+	if quote == "" || len(v.Failures) == 0 {
+		p.add(prose(v.Summary, maxSentence))
+	}
+	p.add(quote, sentences(c.unquoted(quote), c.inherited(), c.shared(), c.feedback()))
+	if explanation := p.explanation(c); explanation != "" {
+		p.add("> " + explanation)
+	}
+	p.add(c.nextStep()...)
+}
+
+// brief gives a cause one line.
+func (p *page) brief(c cause) string {
+	v := c.Verdict
+	if c.owner() != notYours {
+		return c.title() + ": " + sentences(prose(v.Summary, maxSentence), c.feedback(), prose(v.NextStep, maxSentence))
+	}
+	line := c.title() + ": " + sentences(c.excuse(), c.shared(), c.skipped(), c.feedback(), prose(v.NextStep, maxSentence))
+	return join("\n  > ", line, p.explanation(c))
+}
+
+func clearedItem(c cause) string {
+	what := prose(c.Verdict.Summary, maxSentence)
+	if c.Verdict.Class == rules.Flaky {
+		what = c.excuse()
+	}
+	return c.title() + ": " + sentences(what, c.feedback())
+}
+
+func quoted(f rules.Finding) string {
+	var lines []string
+	for _, line := range f.Quote() {
+		if len(lines) < maxQuotedLines {
+			lines = append(lines, inert.Clip(strings.ReplaceAll(inert.TerminalLines(line.Text), "\n", " "), maxQuotedLine))
+		}
+	}
+	return inert.Block(lines)
+}
+
+// grounds says why the failure is the author's, or why that is not known.
+func (c cause) grounds() string {
+	switch v := c.Verdict; {
+	case v.Base == triage.BaseGreen:
+		return "passes on " + c.base()
+	case v.Yours():
+		return "in a file that you changed"
+	case v.Class != rules.Code:
+		return ""
+	case v.Base == triage.BaseRed:
+		return c.base() + " is red too, but is not known to fail this way"
+	}
+	return "no result on " + c.base() + " to compare with"
+}
+
+// unquoted names the failing tests and files that the quote leaves out.
+func (c cause) unquoted(quote string) string {
+	all := names(c.Verdict.Failures)
+	missing := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return shows(quote, name) })
+	if len(missing) == 0 {
+		return ""
+	}
+	label := "Also failing: "
+	if len(missing) == len(all) {
+		label = "Failing: "
+	}
+	if c.Verdict.Truncated {
+		return label + someNames(missing[:min(len(missing), maxNamed)]) + " and more."
+	}
+	return label + someNames(missing) + "."
+}
+
+// shows reports whether text holds name, and not just a longer one.
+func shows(text, name string) bool {
+	for _, after := range strings.Split(text, name)[1:] {
+		if after == "" || !isWordByte(after[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c cause) inherited() string {
+	v := c.Verdict
+	if len(v.Inherited) == 0 {
+		return ""
+	}
+	what := cmp.Or(someNames(names(v.Inherited)), count(len(v.Inherited), "other failure"))
+	return link("Already failing on "+c.base(), witness(v, false)) + ": " + what + "."
+}
+
+// excuse says why the failure is not the author's, and links the proof.
+func (c cause) excuse() string {
+	v := c.Verdict
+	failed := names(v.Failures)
+	subject, summary := someNames(failed), ""
+	if subject == "" {
+		subject, summary = "It", prose(v.Summary, maxSentence)
+	}
+	switch {
+	case v.Class == rules.BaseAlreadyRed:
+		verb := agree(max(len(failed), 1), "fails", "fail")
+		if v.BaseRecovered {
+			verb = "failed"
+		}
+		return sentences(summary, subject+" "+link(verb+" the same way on "+c.base(), witness(v, false))+".")
+	case v.Class == rules.Flaky && v.Basis == triage.ByHistory:
+		var often string
+		if v.Flakes > 1 {
+			often = fmt.Sprintf(", %d times in %s", v.Flakes, count(v.FlakeDays, "day"))
+		}
+		return sentences(summary, fmt.Sprintf("%s %s, then %s on the same code elsewhere%s.", subject, link("failed", witness(v, false)), link("passed", witness(v, true)), often))
+	case v.Class == rules.Flaky:
+		return sentences(summary, subject+" failed, then "+link("passed", witness(v, true))+" on the same code.")
+	case v.Cause != nil && !overlap(v.Summary, v.Cause.Text):
+		return sentences(prose(v.Summary, maxSentence), "The log says "+code(v.Cause.Text, maxPath)+".")
+	}
+	return prose(v.Summary, maxSentence)
+}
+
+// overlap reports whether the summary already holds most words of the line.
+func overlap(summary, line string) bool {
+	words := strings.Fields(line)
+	held := 0
+	for _, word := range words {
+		if strings.Contains(summary, word) {
+			held++
+		}
+	}
+	return 2*held >= len(words)
+}
+
+func witness(v triage.Verdict, passed bool) string {
+	for _, w := range v.Witnesses {
+		if w.Passed == passed {
+			return w.URL
+		}
+	}
+	return ""
+}
+
+// shared gives numbers as code: a reference would leave a note on each of them.
+func (c cause) shared() string {
+	others := c.Verdict.SharedWith
+	if len(others) == 0 {
+		return ""
+	}
+	numbers := some(others, 3, func(number int) string { return fmt.Sprintf("`#%d`", number) })
+	return "The same failure is on " + count(len(others), "other pull request") + ": " + numbers + "."
+}
+
+// skipped warns that an excused failure may hide one of the author's own.
+func (c cause) skipped() string {
+	if len(c.Job.SkippedSteps) == 0 {
+		return ""
+	}
+	return "Later steps were skipped, so " + some(c.Job.SkippedSteps, 3, func(step string) string { return code(step, maxShard) }) + " did not run."
+}
+
+func (c cause) feedback() string {
+	if c.Feedback == "" {
+		return ""
+	}
+	return "Marked as " + code(string(c.Feedback), maxShard) + " by feedback."
+}
+
+// explanation gives the model's words, labelled as such.
+func (p *page) explanation(c cause) string {
+	e := c.Explanation
+	if e == nil || e.Dropped != "" || e.Text == "" {
+		return ""
+	}
+	if !slices.Contains(p.models, e.Model) {
+		p.models = append(p.models, e.Model)
+	}
+	var step, guess string
+	// The model's advice never competes with a tool's own fix, or with an excuse.
+	if c.owner() != notYours && c.Verdict.Mend == "" {
+		step = prose(e.NextStep, maxSentence)
+	}
+	if c.Verdict.Class == rules.Unknown && e.Guess != "" && e.Guess != rules.Unknown {
+		guess = "(Its guess: " + code(string(e.Guess), maxShard) + ".)"
+	}
+	return sentences("Model:", prose(e.Text, 2*maxSentence), step, guess)
+}
+
+// nextStep returns the advice, with the command that mends or reproduces the
+// failure unless the advice names it. A command is given whole or not at all.
+func (c cause) nextStep() []string {
+	v := c.Verdict
+	advice := prose(v.NextStep, maxSentence)
+	label, command := "To fix it:", strings.TrimSpace(v.Mend)
+	if command == "" && v.Class == rules.Code && v.Kind != rules.Policy && v.Kind != rules.Workflow {
+		label, command = "To reproduce:", strings.TrimSpace(v.Step.Command)
+	}
+	switch {
+	case command == "" || strings.Contains(v.NextStep, "`"+command+"`"):
+	case len(command) <= maxPath && !strings.ContainsAny(command, "|\n"):
+		return []string{sentences(advice, label, inert.Code(command))}
+	case len(command) <= 2*maxSentence && strings.Count(command, "\n") < maxScriptLines:
+		return []string{sentences(advice, label), inert.Block([]string{command})}
+	}
+	return []string{advice}
+}
+
+// names returns each failing test, or else its file, once.
+func names(failures []rules.Failure) []string {
+	var all []string
+	for _, f := range failures {
+		if name := strings.TrimSpace(cmp.Or(f.Test, f.File)); name != "" && !slices.Contains(all, name) {
+			all = append(all, name)
+		}
+	}
+	return all
+}
+
+func someNames(all []string) string {
+	return some(all, maxNamed, func(name string) string { return code(name, maxPath) })
+}

@@ -1,0 +1,72 @@
+package comment
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"whyred/triage/inert"
+)
+
+// How much of an untrusted text is shown, in characters.
+const (
+	maxShard    = 40
+	maxName     = 80
+	maxPath     = 160
+	maxSentence = 300
+)
+
+// prose keeps "resolved" for the headline, which people and filters rely on.
+func prose(s string, limit int) string {
+	return inert.MarkdownQuoting(inert.Clip(s, limit), "resolved")
+}
+
+func code(s string, limit int) string { return inert.Code(inert.Clip(s, limit)) }
+
+var plainURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://[\w.:/#?=%~-]+$`) })
+
+// link gives the label alone if the address is missing or could end the link early.
+func link(label, url string) string {
+	if len(url) > maxSentence || !plainURL().MatchString(url) {
+		return label
+	}
+	return "[" + label + "](" + url + ")"
+}
+
+// some lists the first few items, and counts the rest.
+func some[T any](items []T, limit int, render func(T) string) string {
+	var shown []string
+	for _, item := range items[:min(len(items), limit)] {
+		shown = append(shown, render(item))
+	}
+	return join(" ", join(", ", shown...), andMore(len(items)-len(shown)))
+}
+
+func andMore(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("and %d more", n)
+}
+
+// join leaves out the empty parts.
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+func sentences(parts ...string) string { return join(" ", parts...) }
+
+func count(n int, noun string) string { return fmt.Sprintf("%d %s", n, agree(n, noun, noun+"s")) }
+
+func agree(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
+}

@@ -1,0 +1,113 @@
+package explain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	openai "github.com/sashabaranov/go-openai"
+
+	"whyred/triage/inert"
+)
+
+const maxResponseBytes = 1 << 20
+
+// A wire carries requests, and keeps the one header that the library discards.
+type wire struct {
+	retryAfter time.Duration
+}
+
+// Do follows no redirect, which would take the key and the log elsewhere.
+func (w *wire) Do(request *http.Request) (*http.Response, error) {
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	*w = wire{}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	header := response.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil {
+		w.retryAfter = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
+	} else if at, err := http.ParseTime(header); err == nil {
+		w.retryAfter = time.Until(at)
+	}
+	response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
+	return response, nil
+}
+
+// A fault is a server's refusal. Its status is 0 for any other error.
+type fault struct {
+	status        int
+	code, message string
+}
+
+func faultOf(err error) fault {
+	if e, ok := errors.AsType[*openai.RequestError](err); ok {
+		return fault{status: e.HTTPStatusCode, message: string(e.Body)}
+	}
+	if e, ok := errors.AsType[*openai.APIError](err); ok {
+		return fault{status: e.HTTPStatusCode, code: fmt.Sprint(e.Code, " ", e.Type), message: e.Message}
+	}
+	return fault{}
+}
+
+func (f fault) mentions(words ...string) bool {
+	text := strings.ToLower(f.code + " " + f.message)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func (f fault) filtered() bool { return f.mentions("content_filter") }
+
+func (f fault) tooLong() bool { return f.mentions("context_length", "context length", "context size") }
+
+func (f fault) outOfCredit() bool { return f.mentions("insufficient_quota") }
+
+// passing reports whether the same request may work in a moment.
+func passing(err error) bool {
+	if _, unreached := errors.AsType[*url.Error](err); unreached {
+		return true
+	}
+	f := faultOf(err)
+	busy := f.status == http.StatusRequestTimeout || f.status == http.StatusTooManyRequests || f.status >= http.StatusInternalServerError
+	return busy && !f.outOfCredit()
+}
+
+// describe words a failed call for the person who must mend it. It wraps
+// nothing, because servers echo keys in their errors.
+func (c *Client) describe(err error) error {
+	problem, mend := "answered with no chat completion ("+err.Error()+")", "check [llm] base_url, which usually ends in /v1"
+	if e, unreached := errors.AsType[*url.Error](err); unreached {
+		problem, mend = "cannot be reached ("+e.Err.Error()+")", "check [llm] base_url, and that the server is running"
+	} else if errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) {
+		problem, mend = "does not take "+maxTokens, "remove [llm] token_field"
+	} else if f := faultOf(err); f.status != 0 {
+		problem, mend = fmt.Sprintf("answered %d (%s)", f.status, cmp.Or(strings.TrimSpace(f.message), http.StatusText(f.status))), f.mend()
+	}
+	return fmt.Errorf("model %s at %s %s: %s", c.Model(), c.server.host, oneLine(c.clean(problem), 300), mend)
+}
+
+func (f fault) mend() string {
+	switch {
+	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden:
+		return "check OPENAI_API_KEY, and that it may use this model"
+	case f.outOfCredit():
+		return "add credit to the account behind OPENAI_API_KEY"
+	case f.tooLong():
+		return "give the model a context of at least 8,192 tokens"
+	case f.status < http.StatusBadRequest:
+		return "set [llm] base_url to the address that it redirects to"
+	case f.status == http.StatusTooManyRequests || f.status >= http.StatusInternalServerError:
+		return "try again later"
+	}
+	return "check [llm] model, and base_url, which usually ends in /v1"
+}
+
+func oneLine(s string, limit int) string {
+	return inert.Clip(strings.Join(strings.Fields(s), " "), limit)
+}
