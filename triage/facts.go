@@ -4,9 +4,7 @@ package triage
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"whyred/rules"
@@ -87,11 +85,24 @@ type Run struct {
 	Fork       bool
 	Actor      string
 	HeadAuthor string // the name in the head commit
+	HeadAt     time.Time
 	Conclusion Conclusion
 	CreatedAt  time.Time
 	StartedAt  time.Time // of the latest attempt
 	URL        string
 	PR         int // 0 outside pull requests
+	// PullSought means that the run's pull request was looked for by request.
+	PullSought bool
+	// KnownAttempts counts the attempts whose jobs are stored.
+	KnownAttempts int
+}
+
+// LacksJobs reports whether an attempt has ended whose jobs are not stored.
+func (r Run) LacksJobs() bool { return r.KnownAttempts < r.SettledAttempts() }
+
+// After reports whether the run was created after another.
+func (r Run) After(other Run) bool {
+	return r.CreatedAt.After(other.CreatedAt) || r.CreatedAt.Equal(other.CreatedAt) && r.ID > other.ID
 }
 
 // SettledAttempts counts the attempts that have ended.
@@ -147,18 +158,28 @@ func (j Job) StepURL() string {
 	return fmt.Sprintf("%s#step:%d:1", j.URL, j.FailedStep)
 }
 
-// A reusable workflow's job is named "caller / callee", and each half may
-// carry matrix values. GitHub cuts long names short, before the bracket.
-var shardSuffix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(` \((?:.*?\)( / |$)|.*\.\.\.$)`)
-})
-
-// CheckName is a job's name less the parenthesised suffixes of its shard.
+// CheckName is a job's name less the parenthesised suffix of its shard. A
+// reusable workflow's job is named "caller / callee", and each half may have one.
 func CheckName(job string) string {
-	if !strings.Contains(job, " (") {
-		return job
+	depth, start := 0, 0
+	for i, r := range job {
+		switch {
+		case r == '(':
+			if depth++; depth == 1 {
+				start = i
+			}
+		case r == ')' && depth > 0:
+			depth--
+			rest := job[i+1:]
+			if depth == 0 && strings.HasSuffix(job[:start], " ") && (rest == "" || strings.HasPrefix(rest, " / ")) {
+				return job[:start-1] + CheckName(rest)
+			}
+		}
 	}
-	return shardSuffix().ReplaceAllString(job, "$1")
+	if depth > 0 && strings.HasSuffix(job, "...") { // GitHub cuts long names short
+		return strings.TrimSuffix(job[:start], " ")
+	}
+	return job
 }
 
 // A Pull is a pull request, as last seen.
@@ -174,6 +195,7 @@ type Pull struct {
 	CreatedAt  time.Time
 	UpdatedAt  time.Time
 	ClosedAt   time.Time // zero while open
+	MovedAt    time.Time // when the head was last seen to change, if ever
 	URL        string
 }
 
@@ -184,10 +206,21 @@ func (p Pull) Open() bool { return p.ClosedAt.IsZero() }
 type Commit struct {
 	SHA    string
 	Parent string // the first; empty for a root
-	Merge  bool
-	Author string
 	At     time.Time
+	Search Search
 }
+
+// A Search says how well a commit's runs were looked for by request.
+type Search int
+
+// The grades of search.
+const (
+	NotSearched Search = iota
+	// Unconfirmed means that only GitHub's search index answered. It can be
+	// stale, so a run's absence proves nothing.
+	Unconfirmed
+	Exhaustive
+)
 
 // A Comment is a comment in a pull request's conversation.
 type Comment struct {

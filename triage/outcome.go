@@ -52,7 +52,9 @@ type Hindsight struct {
 	Judgement Judgement
 	// EndedAt is when the check passed or the pull request closed.
 	EndedAt time.Time
-	Fix     *Fix // for Fixed and Weakened
+	// PassedIn is the run in which the check passed, or 0.
+	PassedIn int64
+	Fix      *Fix // for Fixed and Weakened
 	// AgentAttempts counts the agents' heads that CI tried after the failure,
 	// up to and including the one that passed.
 	AgentAttempts int

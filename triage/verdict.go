@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"fmt"
 	"time"
 
 	"whyred/rules"
@@ -108,4 +109,42 @@ type Case struct {
 	Feedback rules.Class
 	// Explanation is the latest for the verdict's cause, or nil.
 	Explanation *Explanation
+}
+
+// ExplanationKey is equal for a repository's cases that can share an
+// explanation. A fork's diff can steer the model, so its reply is not shared.
+func (c Case) ExplanationKey() string {
+	if c.Run.Fork {
+		return fmt.Sprintf("%s#%d", c.Verdict.CauseKey, c.Run.PR)
+	}
+	return c.Verdict.CauseKey
+}
+
+// FreshFor is how long a failure is news. An older one opens no comment.
+const FreshFor = 24 * time.Hour
+
+// A Decision is what deciding on a failed job gives.
+type Decision struct {
+	// Verdict is nil for a job that gets none, and while its log is needed.
+	Verdict    *Verdict
+	FirstClass rules.Class
+	// OwnTier is the tractability that the failure would have as the author's.
+	OwnTier rules.Tractability
+	// Flakes lists the tests that this job proves flaky for others.
+	Flakes []Flake
+	Needs  []Need
+}
+
+// A Flake is a test that failed, then passed on the same code.
+type Flake struct {
+	Test         string
+	Signature    string
+	RulesVersion string
+	JobID        int64
+	PR           int
+	Branch       string
+	FailedAt     time.Time
+	PassedAt     time.Time
+	FailedURL    string
+	PassedURL    string
 }

@@ -1,0 +1,78 @@
+package triage
+
+import "slices"
+
+// Executions returns the jobs of one run that stand for a name in its latest
+// attempt: one, unless several jobs share the name. Copies give way to their
+// originals.
+func Executions(jobs []Job, name string) []Job {
+	last := 0
+	for _, j := range jobs {
+		if j.Name == name {
+			last = max(last, j.Attempt)
+		}
+	}
+	var found []Job
+	for _, j := range jobs {
+		if j.Name != name || j.Attempt != last {
+			continue
+		}
+		original := slices.IndexFunc(jobs, func(o Job) bool {
+			return j.Copy && !o.Copy && o.Name == name && o.StartedAt.Equal(j.StartedAt) && o.CompletedAt.Equal(j.CompletedAt)
+		})
+		if original >= 0 {
+			j = jobs[original]
+		}
+		found = append(found, j)
+	}
+	return found
+}
+
+// Shards returns the latest executions of every shard of a job's check.
+func Shards(jobs []Job, name string) []Job {
+	check := CheckName(name)
+	var found []Job
+	seen := map[string]bool{}
+	for _, j := range jobs {
+		if !seen[j.Name] && CheckName(j.Name) == check {
+			found = append(found, Executions(jobs, j.Name)...)
+		}
+		seen[j.Name] = true
+	}
+	return found
+}
+
+// Pass returns the job that shows a check passing in a run: the one of that
+// name or, where the matrix has changed, the last of its shards if all passed.
+func Pass(jobs []Job, name string) (Job, bool) {
+	found := Executions(jobs, name)
+	if len(found) == 0 {
+		found = Shards(jobs, name)
+	}
+	return lastIfAllPassed(found)
+}
+
+// RerunPass returns the job that shows this very job passing in a later attempt.
+func RerunPass(jobs []Job, failed Job) (Job, bool) {
+	for attempt := failed.Attempt + 1; slices.ContainsFunc(jobs, func(j Job) bool { return j.Attempt >= attempt }); attempt++ {
+		upTo := slices.DeleteFunc(slices.Clone(jobs), func(j Job) bool { return j.Attempt > attempt })
+		if pass, ok := lastIfAllPassed(Executions(upTo, failed.Name)); ok {
+			return pass, true
+		}
+	}
+	return Job{}, false
+}
+
+func lastIfAllPassed(jobs []Job) (Job, bool) {
+	if len(jobs) == 0 || slices.ContainsFunc(jobs, func(j Job) bool { return j.Conclusion != Success }) {
+		return Job{}, false
+	}
+	return slices.MaxFunc(jobs, func(a, b Job) int { return a.CompletedAt.Compare(b.CompletedAt) }), true
+}
+
+// NamesOf lists what people may call a job: by its name, by its check's, or by
+// either after its workflow's, as GitHub shows them.
+func NamesOf(run Run, job Job) []string {
+	check := CheckName(job.Name)
+	return []string{job.Name, check, run.Workflow + " / " + job.Name, run.Workflow + " / " + check}
+}

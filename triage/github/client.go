@@ -1,0 +1,164 @@
+// Package github fetches facts from GitHub's REST API and writes the comment.
+// Every request passes a pacer, which keeps to the rate limits, and a guard,
+// which refuses any write but a comment or a reaction.
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"whyred/triage"
+)
+
+const (
+	pageSize     = 100
+	defaultStall = 30 * time.Second
+)
+
+// Config says where GitHub is and how to log in: by Token, or as an App.
+type Config struct {
+	APIURL string
+	Token  string
+	AppID  int64
+	AppKey []byte
+	// AllowWrites lets comments and reactions through the guard.
+	AllowWrites bool
+	// Unpaced lifts the client's own pacing, for a server that is not GitHub.
+	Unpaced bool
+	// Stall is how long a response may make no progress. The default is 30 s.
+	Stall     time.Duration
+	UserAgent string
+}
+
+// A Client is safe for concurrent use.
+type Client struct {
+	config  Config
+	base    *url.URL
+	guarded http.RoundTripper
+	// downloads carries no credentials: the log host must never see them.
+	downloads *http.Client
+	meter     meter
+
+	mu            sync.Mutex
+	root          *gh.Client            // the token's, or the App's own
+	installations map[string]*gh.Client // by lower-case owner
+	listedAt      time.Time
+	login         *string
+}
+
+// New returns a client. It makes no request.
+func New(config Config) (*Client, error) {
+	base, err := url.Parse(strings.TrimSuffix(config.APIURL, "/") + "/")
+	if err != nil || base.Host == "" {
+		return nil, fmt.Errorf("github.api_url %q is not a URL such as https://HOST/api/v3", config.APIURL)
+	}
+	wire := http.DefaultTransport.(*http.Transport).Clone()
+	wire.MaxIdleConnsPerHost = 32
+	watched := watchdog{next: wire, patience: cmp.Or(config.Stall, defaultStall)}
+	c := &Client{
+		config:    config,
+		base:      base,
+		guarded:   guard{next: watched, base: base, allowComments: config.AllowWrites},
+		downloads: &http.Client{Transport: watched},
+	}
+	if config.AppID == 0 {
+		c.root = c.newAPI(bearer{next: c.guarded, token: config.Token})
+		return c, nil
+	}
+	app, err := c.appTransport()
+	if err != nil {
+		return nil, err
+	}
+	c.root = c.newAPI(app)
+	return c, nil
+}
+
+// newAPI gives each credential its own pacer, as each has its own limits.
+func (c *Client) newAPI(authenticated http.RoundTripper) *gh.Client {
+	api := gh.NewClient(&http.Client{Transport: &pacer{next: authenticated, meter: &c.meter, unpaced: c.config.Unpaced}})
+	api.BaseURL = c.base
+	api.UserAgent = cmp.Or(c.config.UserAgent, "whyred")
+	return api
+}
+
+// A Page is one response to a conditional request.
+type Page[T any] struct {
+	Items []T
+	// ETag is to be sent next time. Store it only together with the items.
+	ETag      string
+	More      bool
+	Unchanged bool
+}
+
+// get decodes a path into body, unless the answer still has the given ETag.
+func get[T any](ctx context.Context, c *Client, owner, path, etag string, body any) (Page[T], error) {
+	api, err := c.api(ctx, owner)
+	if err != nil {
+		return Page[T]{}, err
+	}
+	req, err := api.NewRequest(http.MethodGet, path, nil)
+	if err != nil {
+		return Page[T]{}, err
+	}
+	if etag != "" {
+		req.Header.Set("If-None-Match", etag)
+	}
+	resp, err := api.Do(ctx, req, body)
+	if resp != nil && resp.StatusCode == http.StatusNotModified {
+		return Page[T]{ETag: etag, Unchanged: true}, nil
+	}
+	if err != nil {
+		return Page[T]{}, c.explain(resp, err)
+	}
+	return Page[T]{ETag: resp.Header.Get("ETag"), More: resp.NextPage != 0}, nil
+}
+
+// call runs one of go-github's methods with the repository's credential.
+func call[T any](ctx context.Context, c *Client, repo triage.Repo, method func(api *gh.Client, owner, name string) (T, *gh.Response, error)) (T, *gh.Response, error) {
+	owner, name, _ := strings.Cut(repo.Name, "/")
+	api, err := c.api(ctx, owner)
+	if err != nil {
+		var none T
+		return none, nil, err
+	}
+	result, resp, err := method(api, owner, name)
+	return result, resp, c.explain(resp, err)
+}
+
+// errTooMany stops a listing that would cost more than its answer is worth.
+var errTooMany = errors.New("the list is too long")
+
+// collect gathers every page of a listing, up to maxPages.
+func collect[T any](ctx context.Context, c *Client, repo triage.Repo, maxPages int, list func(api *gh.Client, owner, name string, page gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
+	var all []T
+	for page := 1; page <= maxPages; page++ {
+		items, resp, err := call(ctx, c, repo, func(api *gh.Client, owner, name string) ([]T, *gh.Response, error) {
+			return list(api, owner, name, gh.ListOptions{Page: page, PerPage: pageSize})
+		})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items...)
+		if resp.NextPage == 0 {
+			return all, nil
+		}
+	}
+	return all, errTooMany
+}
+
+func convert[From, To any](items []From, f func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = f(item)
+	}
+	return converted
+}

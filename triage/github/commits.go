@@ -1,0 +1,52 @@
+package github
+
+import (
+	"context"
+	"fmt"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"whyred/triage"
+)
+
+// Ancestors returns a commit and the latest hundred before it.
+func (c *Client) Ancestors(ctx context.Context, repo triage.Repo, sha string) ([]triage.Commit, error) {
+	listed, _, err := call(ctx, c, repo, func(api *gh.Client, owner, name string) ([]*gh.RepositoryCommit, *gh.Response, error) {
+		return api.Repositories.ListCommits(ctx, owner, name, &gh.CommitsListOptions{SHA: sha, ListOptions: gh.ListOptions{PerPage: pageSize}})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list the commits before %.7s: %w", sha, err)
+	}
+	return convert(listed, func(from *gh.RepositoryCommit) triage.Commit {
+		commit := triage.Commit{SHA: from.GetSHA(), At: from.GetCommit().GetCommitter().GetDate().Time}
+		if len(from.Parents) > 0 {
+			commit.Parent = from.Parents[0].GetSHA()
+		}
+		return commit
+	}), nil
+}
+
+// Compare returns what `to` has changed since it parted from `from`.
+func (c *Client) Compare(ctx context.Context, repo triage.Repo, from, to string) (triage.Change, error) {
+	const maxFiles = 300 // GitHub's
+	body, _, err := call(ctx, c, repo, func(api *gh.Client, owner, name string) (*gh.CommitsComparison, *gh.Response, error) {
+		return api.Repositories.CompareCommits(ctx, owner, name, from, to, nil)
+	})
+	if err != nil {
+		return triage.Change{}, fmt.Errorf("compare %.7s with %.7s: %w", from, to, err)
+	}
+	change := triage.Change{
+		Partial:   len(body.Files) >= maxFiles,
+		Rewritten: body.GetBehindBy() > 0,
+		Files: convert(body.Files, func(f *gh.CommitFile) triage.FileChange {
+			return triage.FileChange{
+				Path: f.GetFilename(), Previous: f.GetPreviousFilename(), Deleted: f.GetStatus() == "removed",
+				Lines: f.GetAdditions() + f.GetDeletions(), Patch: f.GetPatch(),
+			}
+		}),
+	}
+	for _, commit := range body.Commits {
+		change.TookInBase = change.TookInBase || len(commit.Parents) > 1
+	}
+	return change, nil
+}

@@ -1,0 +1,92 @@
+package github
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	gh "github.com/google/go-github/v66/github"
+)
+
+// The answers that callers tell apart.
+var (
+	ErrUnauthorized = errors.New("GitHub rejected the credentials")
+	ErrForbidden    = errors.New("forbidden")
+	ErrNotFound     = errors.New("not found")
+	ErrGone         = errors.New("expired")
+	ErrInvalid      = errors.New("refused as invalid")
+)
+
+// Refused reports whether GitHub answered no, so that asking again is pointless.
+func Refused(err error) bool {
+	return errors.Is(err, ErrForbidden) || Absent(err)
+}
+
+// Absent reports whether what was asked for does not exist, or no longer does.
+func Absent(err error) bool {
+	return errors.Is(err, ErrNotFound) || errors.Is(err, ErrGone) || errors.Is(err, ErrInvalid)
+}
+
+// A LimitError means that a rate limit forbids the request for now.
+type LimitError struct{ Until time.Time }
+
+func (e *LimitError) Error() string {
+	return fmt.Sprintf("GitHub's rate limit allows no more until %s; the next scan after that goes on from here", e.Until.Format("15:04 MST"))
+}
+
+var errorOfStatus = map[int]error{
+	http.StatusForbidden:           ErrForbidden,
+	http.StatusNotFound:            ErrNotFound,
+	http.StatusGone:                ErrGone,
+	http.StatusUnprocessableEntity: ErrInvalid,
+}
+
+// explain turns go-github's errors into ours. It goes by the response, since
+// some of its methods return untyped errors.
+func (c *Client) explain(resp *gh.Response, err error) error {
+	if err == nil {
+		return nil
+	}
+	if exhausted, ok := errors.AsType[*gh.RateLimitError](err); ok {
+		return &LimitError{Until: exhausted.Rate.Reset.Time}
+	}
+	if exchange, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && exchange.Response != nil && exchange.Response.StatusCode == http.StatusUnauthorized {
+		return c.unauthorized()
+	}
+	if resp == nil || resp.Response == nil || resp.StatusCode < http.StatusMultipleChoices {
+		return withoutURL(err)
+	}
+	if resp.StatusCode == http.StatusUnauthorized {
+		return c.unauthorized()
+	}
+	known := statusError(resp.StatusCode)
+	if answer, ok := errors.AsType[*gh.ErrorResponse](err); ok && answer.Message != "" && answer.Message != http.StatusText(resp.StatusCode) {
+		return fmt.Errorf("%w: %.200q", known, answer.Message)
+	}
+	return known
+}
+
+func statusError(status int) error {
+	if known := errorOfStatus[status]; known != nil {
+		return known
+	}
+	return fmt.Errorf("GitHub answered %d %s", status, http.StatusText(status))
+}
+
+func (c *Client) unauthorized() error {
+	if c.config.AppID != 0 {
+		return fmt.Errorf("%w; check github.app_id, github.app_key_file and this machine's clock", ErrUnauthorized)
+	}
+	return fmt.Errorf("%w; set GITHUB_TOKEN (or GH_TOKEN) to a token for %s that has not expired", ErrUnauthorized, c.base.Host)
+}
+
+// withoutURL drops the address from an error: a log's is signed, and so secret.
+func withoutURL(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return wrapped.Err
+	}
+	return err
+}

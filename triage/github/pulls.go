@@ -1,0 +1,59 @@
+package github
+
+import (
+	"context"
+	"fmt"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"whyred/triage"
+)
+
+// Pulls returns a page of pull requests, the latest updated first.
+func (c *Client) Pulls(ctx context.Context, repo triage.Repo, page int, etag string) (Page[triage.Pull], error) {
+	var body []*gh.PullRequest
+	path := fmt.Sprintf("repos/%s/pulls?state=all&sort=updated&direction=desc&per_page=%d&page=%d", repo.Name, pageSize, page)
+	result, err := get[triage.Pull](ctx, c, repo.Owner(), path, etag, &body)
+	if err != nil {
+		return result, fmt.Errorf("list pull requests: %w", err)
+	}
+	result.Items = convert(body, toPull)
+	return result, nil
+}
+
+// Pull returns a pull request as it is now.
+func (c *Client) Pull(ctx context.Context, repo triage.Repo, number int) (triage.Pull, error) {
+	body, _, err := call(ctx, c, repo, func(api *gh.Client, owner, name string) (*gh.PullRequest, *gh.Response, error) {
+		return api.PullRequests.Get(ctx, owner, name, number)
+	})
+	if err != nil {
+		return triage.Pull{}, fmt.Errorf("get pull request %d: %w", number, err)
+	}
+	return toPull(body), nil
+}
+
+// PullsFrom returns the latest pull requests from an owner's branch.
+func (c *Client) PullsFrom(ctx context.Context, repo triage.Repo, headOwner, branch string) ([]triage.Pull, error) {
+	body, _, err := call(ctx, c, repo, func(api *gh.Client, owner, name string) ([]*gh.PullRequest, *gh.Response, error) {
+		return api.PullRequests.List(ctx, owner, name, &gh.PullRequestListOptions{
+			State: "all", Head: headOwner + ":" + branch, ListOptions: gh.ListOptions{PerPage: pageSize},
+		})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("find a run's pull request: %w", err)
+	}
+	return convert(body, toPull), nil
+}
+
+func toPull(p *gh.PullRequest) triage.Pull {
+	pull := triage.Pull{
+		Number: p.GetNumber(), Author: p.GetUser().GetLogin(), URL: p.GetHTMLURL(),
+		Branch: p.GetHead().GetRef(), HeadRepoID: p.GetHead().GetRepo().GetID(), HeadSHA: p.GetHead().GetSHA(),
+		BaseBranch: p.GetBase().GetRef(), BaseSHA: p.GetBase().GetSHA(),
+		Merged: p.MergedAt != nil, CreatedAt: p.GetCreatedAt().Time, UpdatedAt: p.GetUpdatedAt().Time,
+	}
+	if p.GetState() == "closed" {
+		pull.ClosedAt = p.GetClosedAt().Time
+	}
+	return pull
+}

@@ -1,0 +1,131 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"whyred/triage"
+)
+
+// Runs returns a page of runs, newest first. The list is unfiltered, because a
+// filtered one stops at 1,000 runs and can be stale for days.
+func (c *Client) Runs(ctx context.Context, repo triage.Repo, page int, etag string) (Page[triage.Run], error) {
+	var body gh.WorkflowRuns
+	path := fmt.Sprintf("repos/%s/actions/runs?exclude_pull_requests=true&per_page=%d&page=%d", repo.Name, pageSize, page)
+	result, err := get[triage.Run](ctx, c, repo.Owner(), path, etag, &body)
+	if err != nil {
+		return result, fmt.Errorf("list runs: %w", err)
+	}
+	result.Items = convert(body.WorkflowRuns, toRun)
+	return result, nil
+}
+
+// Run returns one run, as the page's only item.
+func (c *Client) Run(ctx context.Context, repo triage.Repo, id int64, etag string) (Page[triage.Run], error) {
+	var body gh.WorkflowRun
+	result, err := get[triage.Run](ctx, c, repo.Owner(), fmt.Sprintf("repos/%s/actions/runs/%d", repo.Name, id), etag, &body)
+	if err != nil {
+		return result, fmt.Errorf("get run %d: %w", id, err)
+	}
+	if !result.Unchanged {
+		result.Items = []triage.Run{toRun(&body)}
+	}
+	return result, nil
+}
+
+// RunsBetween returns the newest few hundred of a workflow's runs in a period.
+// Some may be missing, so they serve as witnesses but prove no absence.
+func (c *Client) RunsBetween(ctx context.Context, repo triage.Repo, workflowID int64, from, to time.Time) ([]triage.Run, error) {
+	const maxPages = 5
+	period := from.UTC().Format(time.DateOnly) + ".." + to.UTC().Format(time.DateOnly)
+	listed, err := collect(ctx, c, repo, maxPages, func(api *gh.Client, owner, name string, page gh.ListOptions) ([]triage.Run, *gh.Response, error) {
+		return runsOf(api.Actions.ListWorkflowRunsByID(ctx, owner, name, workflowID, &gh.ListWorkflowRunsOptions{Created: period, ListOptions: page}))
+	})
+	if err != nil && !errors.Is(err, errTooMany) {
+		return nil, fmt.Errorf("list a workflow's runs: %w", err)
+	}
+	return listed, nil
+}
+
+func runsOf(body *gh.WorkflowRuns, resp *gh.Response, err error) ([]triage.Run, *gh.Response, error) {
+	if err != nil {
+		return nil, resp, err
+	}
+	return convert(body.WorkflowRuns, toRun), resp, nil
+}
+
+// RunsOfCommit returns a commit's runs. The search index that lists them can be
+// stale, so it is checked against the commit's check runs where that is allowed.
+func (c *Client) RunsOfCommit(ctx context.Context, repo triage.Repo, sha string) ([]triage.Run, triage.Search, error) {
+	const maxPages = 10
+	runs, err := collect(ctx, c, repo, maxPages, func(api *gh.Client, owner, name string, page gh.ListOptions) ([]triage.Run, *gh.Response, error) {
+		return runsOf(api.Actions.ListRepositoryWorkflowRuns(ctx, owner, name, &gh.ListWorkflowRunsOptions{HeadSHA: sha, ListOptions: page}))
+	})
+	if err == nil {
+		runs, err = c.addUnlisted(ctx, repo, sha, runs, maxPages)
+	}
+	switch {
+	case err == nil:
+		return runs, triage.Exhaustive, nil
+	case Refused(err) || errors.Is(err, errTooMany):
+		return runs, triage.Unconfirmed, nil
+	default:
+		return nil, triage.NotSearched, fmt.Errorf("list the runs of %.7s: %w", sha, err)
+	}
+}
+
+func (c *Client) addUnlisted(ctx context.Context, repo triage.Repo, sha string, runs []triage.Run, maxPages int) ([]triage.Run, error) {
+	checks, err := collect(ctx, c, repo, maxPages, func(api *gh.Client, owner, name string, page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
+		body, resp, err := api.Checks.ListCheckRunsForRef(ctx, owner, name, sha, &gh.ListCheckRunsOptions{ListOptions: page})
+		if err != nil {
+			return nil, resp, err
+		}
+		return body.CheckRuns, resp, nil
+	})
+	if err != nil {
+		return runs, err
+	}
+	for _, check := range checks {
+		_, tail, _ := strings.Cut(check.GetHTMLURL(), "/actions/runs/")
+		digits, _, _ := strings.Cut(tail, "/")
+		id, err := strconv.ParseInt(digits, 10, 64)
+		if err != nil || slices.ContainsFunc(runs, func(r triage.Run) bool { return r.ID == id }) {
+			continue
+		}
+		unlisted, err := c.Run(ctx, repo, id, "")
+		if err != nil {
+			return runs, err
+		}
+		runs = append(runs, unlisted.Items...)
+	}
+	return runs, nil
+}
+
+func toRun(r *gh.WorkflowRun) triage.Run {
+	run := triage.Run{
+		ID: r.GetID(), Attempt: max(r.GetRunAttempt(), 1),
+		WorkflowID: r.GetWorkflowID(), Workflow: r.GetName(), Path: r.GetPath(),
+		Event: triage.Event(r.GetEvent()), Branch: r.GetHeadBranch(), HeadSHA: r.GetHeadSHA(),
+		HeadRepoID: r.GetHeadRepository().GetID(), HeadOwner: r.GetHeadRepository().GetOwner().GetLogin(),
+		Actor: r.GetActor().GetLogin(), HeadAuthor: r.GetHeadCommit().GetAuthor().GetName(),
+		HeadAt: r.GetHeadCommit().GetTimestamp().Time, CreatedAt: r.GetCreatedAt().Time, StartedAt: r.GetRunStartedAt().Time, URL: r.GetHTMLURL(),
+	}
+	run.Fork = run.HeadRepoID != r.GetRepository().GetID()
+	if r.GetStatus() == "completed" {
+		run.Conclusion = triage.Conclusion(r.GetConclusion())
+	}
+	if run.StartedAt.IsZero() {
+		run.StartedAt = run.CreatedAt
+	}
+	if run.Workflow == "" { // a file that does not parse has no name
+		run.Workflow = run.Path
+	}
+	return run
+}

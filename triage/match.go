@@ -1,0 +1,61 @@
+package triage
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A QueueEntry is what a merge queue's branch name says.
+type QueueEntry struct {
+	BaseBranch string
+	PR         int
+}
+
+// ParseQueueBranch reads "gh-readonly-queue/<base>/pr-<number>-<sha>".
+func ParseQueueBranch(branch string) (QueueEntry, bool) {
+	rest, ok := strings.CutPrefix(branch, "gh-readonly-queue/")
+	at := strings.LastIndex(rest, "/pr-")
+	if !ok || at < 0 {
+		return QueueEntry{}, false
+	}
+	digits, _, _ := strings.Cut(rest[at+len("/pr-"):], "-")
+	number, err := strconv.Atoi(digits)
+	return QueueEntry{BaseBranch: rest[:at], PR: number}, err == nil
+}
+
+// MatchPull returns the number of the pull request that a run belongs to, or 0.
+// The candidates are those from a branch of the run's name. GitHub's own list
+// on the run is no guide: it is empty for forks and names other repositories'.
+func MatchPull(repo Repo, run Run, candidates []Pull) int {
+	if entry, ok := ParseQueueBranch(run.Branch); ok && !run.Fork {
+		return entry.PR
+	}
+	onTopicBranch := (run.Event == Push || run.Event == Dispatch) && run.Branch != repo.DefaultBranch
+	if !run.Event.OfPull() && !onTopicBranch {
+		return 0
+	}
+	best, bestScore := 0, 0
+	for _, p := range candidates {
+		if score := fit(run, p); score > bestScore || score > 0 && score == bestScore && p.Number > best {
+			best, bestScore = p.Number, score
+		}
+	}
+	return best
+}
+
+func fit(run Run, p Pull) int {
+	sameCommit := p.HeadSHA == run.HeadSHA
+	forkDeleted := p.HeadRepoID == 0 || run.HeadRepoID == 0
+	if forkDeleted && !(sameCommit && run.Fork) || !forkDeleted && p.HeadRepoID != run.HeadRepoID {
+		return 0
+	}
+	score := 0
+	if !p.CreatedAt.After(run.CreatedAt) && (p.Open() || !p.ClosedAt.Before(run.CreatedAt)) {
+		score += 2
+	}
+	// A push can precede its pull request, and a "closed" event follows it.
+	if sameCommit && (run.Event.OfPull() || p.CreatedAt.After(run.CreatedAt)) {
+		score++
+	}
+	return score
+}

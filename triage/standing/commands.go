@@ -1,0 +1,131 @@
+package standing
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+const (
+	// headCeiling is how many failing heads of one pull request the model explains.
+	headCeiling = 10
+	// maxQuestions is as many explanations as anyone reads in one comment.
+	maxQuestions = 10
+)
+
+func (s *survey) muted() bool {
+	muted := false
+	for _, c := range s.Commands {
+		if c.Verb == triage.Off || c.Verb == triage.On {
+			muted = c.Verb == triage.Off
+		}
+	}
+	return muted
+}
+
+func (s *survey) commandsOnHead() []triage.Command {
+	return slices.DeleteFunc(slices.Clone(s.Commands), func(c triage.Command) bool { return c.At.Before(s.headSince) })
+}
+
+// names reports whether a command is about a case.
+func names(command triage.Command, c triage.Case) bool {
+	return command.Check == "" || slices.ContainsFunc(triage.NamesOf(c.Run, c.Job), func(name string) bool {
+		return strings.EqualFold(name, command.Check)
+	})
+}
+
+// Feedback returns the class that people gave to jobs. A command is about the
+// last head to have failed when it was written.
+func Feedback(t Thread) map[int64]rules.Class {
+	feedback := map[int64]rules.Class{}
+	for _, command := range t.Commands {
+		if command.Verb != triage.Wrong || command.Class == "" {
+			continue
+		}
+		head := ""
+		for _, c := range slices.Backward(t.Cases) {
+			if c.Job.CompletedAt.After(command.At) || !names(command, c) {
+				continue
+			}
+			if head == "" {
+				head = c.Run.HeadSHA
+			}
+			// With no check named, it is about the verdicts that it contradicts.
+			if c.Run.HeadSHA == head && (command.Check != "" || c.Verdict.Class != command.Class) {
+				feedback[c.Job.ID] = command.Class
+			}
+		}
+	}
+	return feedback
+}
+
+// questions picks a case for each cause that someone will read about and that
+// has no explanation. "/whyred explain" earns one more call, whatever the class
+// or the ceiling.
+func questions(s triage.Standing, commands []triage.Command, now time.Time) []triage.Case {
+	var ask []triage.Case
+	for _, c := range s.Failing {
+		last := c.Explanation
+		requested := slices.ContainsFunc(commands, func(command triage.Command) bool {
+			return command.Verb == triage.Explain && names(command, c) && (last == nil || last.Dropped != "" && last.At.Before(command.At))
+		})
+		routine := last == nil && !s.ModelStopped && !c.Verdict.Class.Excused() && now.Sub(c.Job.CompletedAt) < triage.FreshFor
+		picked := slices.ContainsFunc(ask, func(other triage.Case) bool { return other.ExplanationKey() == c.ExplanationKey() })
+		if (requested || routine && len(ask) < maxQuestions-explained(s.Failing)) && !picked && len(c.Verdict.Evidence) > 0 {
+			ask = append(ask, c)
+		}
+	}
+	return ask[:min(len(ask), maxQuestions)]
+}
+
+func explained(cases []triage.Case) int {
+	causes := map[string]bool{}
+	for _, c := range cases {
+		if c.Explanation != nil {
+			causes[c.ExplanationKey()] = true
+		}
+	}
+	return len(causes)
+}
+
+// answers words a reply to the latest command of each kind.
+func answers(commands []triage.Command, failing []triage.Case, hasModel bool) []string {
+	var replies []string
+	for _, verb := range []triage.Verb{triage.On, triage.Explain, triage.Wrong} {
+		for _, command := range slices.Backward(commands) {
+			if command.Verb == verb {
+				if reply := answer(command, failing, hasModel); reply != "" {
+					replies = append(replies, reply)
+				}
+				break
+			}
+		}
+	}
+	return replies
+}
+
+// answer is empty where the comment's body is the answer.
+func answer(command triage.Command, failing []triage.Case, hasModel bool) string {
+	named := slices.DeleteFunc(slices.Clone(failing), func(c triage.Case) bool { return !names(command, c) })
+	switch {
+	case command.Verb == triage.On:
+		return "Comments are on again."
+	case command.Verb == triage.Wrong && command.Class == "":
+		return "`/whyred wrong` takes one of: code, flaky, infra, secret, base-already-red, unknown."
+	case len(named) == 0 && command.Check != "" && len(failing) > 0:
+		return fmt.Sprintf("No failing check is named %q.", command.Check)
+	case command.Verb == triage.Wrong:
+		return fmt.Sprintf("Feedback noted for the report: %s.", command.Class)
+	case len(named) == 0:
+		return ""
+	case !hasModel:
+		return "No model is configured, so this is all that whyred can explain."
+	case slices.ContainsFunc(named, func(c triage.Case) bool { return c.Explanation != nil && c.Explanation.Dropped == "" }):
+		return ""
+	}
+	return "The model has given no explanation that the log supports."
+}

@@ -1,0 +1,217 @@
+// Package standing works out where a pull request stands: what is red now, what
+// has passed since, and what people have asked for. It is pure.
+package standing
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"whyred/triage"
+)
+
+// Facts is an unchanging view of what is stored about one repository.
+type Facts interface {
+	// RunsOfPull returns a pull request's runs, oldest first.
+	RunsOfPull(pr int) []triage.Run
+	// FailedHeads counts a pull request's heads that had failed by then.
+	FailedHeads(pr int, t time.Time) int
+	Jobs(runID int64) []triage.Job
+}
+
+// A Thread is a pull request with its failures and its accepted commands, both
+// oldest first.
+type Thread struct {
+	Pull     triage.Pull
+	Cases    []triage.Case
+	Commands []triage.Command
+}
+
+// Settings are the choices that bear on the comment.
+type Settings struct {
+	OnlyWhenNotYours bool
+	HasModel         bool
+}
+
+// A Plan is what to do about a pull request's comment.
+type Plan struct {
+	triage.Standing
+	// Muted means that "/whyred off" is in force.
+	Muted bool
+	// Open means that a comment is due, if there is none yet.
+	Open bool
+	// Wait means that it is too early to say: a late log may be about to arrive.
+	Wait bool
+	// Ask holds a case for each cause that the model should explain.
+	Ask   []triage.Case
+	Needs []triage.Need
+}
+
+// Of makes the plan for a pull request.
+func Of(t Thread, facts Facts, settings Settings, now time.Time) Plan {
+	s := survey{Thread: t, facts: facts, runs: facts.RunsOfPull(t.Pull.Number)}
+	s.headSince = s.findHeadSince()
+	plan := Plan{Standing: s.standing(), Muted: s.muted()}
+	plan.Needs = s.needs
+
+	asked := s.commandsOnHead()
+	plan.Answers = answers(asked, plan.Failing, settings.HasModel)
+	invited := slices.ContainsFunc(asked, func(c triage.Command) bool { return c.Verb != triage.Off && now.Sub(c.At) < triage.FreshFor })
+	plan.Open = t.Pull.Open() && slices.ContainsFunc(plan.Failing, func(c triage.Case) bool {
+		return invited || now.Sub(c.Job.CompletedAt) < triage.FreshFor && (!settings.OnlyWhenNotYours || c.Verdict.Class.Excused())
+	})
+	// The first text is the one that is emailed.
+	const logLag = 5 * time.Minute
+	plan.Wait = plan.Open && !slices.ContainsFunc(plan.Failing, func(c triage.Case) bool {
+		return !c.Verdict.Unread || now.Sub(c.Job.CompletedAt) > logLag
+	})
+	if settings.HasModel && t.Pull.Open() && len(plan.Failing) > 0 {
+		plan.ModelStopped = facts.FailedHeads(t.Pull.Number, now) > headCeiling
+		plan.Ask = questions(plan.Standing, asked, now)
+	}
+	return plan
+}
+
+type survey struct {
+	Thread
+	facts     Facts
+	runs      []triage.Run
+	headSince time.Time
+	needs     triage.Needs
+}
+
+func (s *survey) onHead(run triage.Run) bool {
+	if run.Event == triage.MergeGroup {
+		return !run.CreatedAt.Before(s.headSince)
+	}
+	return run.HeadSHA == s.Pull.HeadSHA
+}
+
+// findHeadSince dates the head by its first run, as GitHub does not date pushes.
+func (s *survey) findHeadSince() time.Time {
+	ranBefore := false
+	for _, run := range s.runs {
+		if run.HeadSHA == s.Pull.HeadSHA {
+			return run.CreatedAt
+		}
+		ranBefore = ranBefore || run.Event.OfPull()
+	}
+	if ranBefore && s.Pull.MovedAt.IsZero() {
+		return s.Pull.UpdatedAt
+	}
+	return s.Pull.MovedAt
+}
+
+func (s *survey) standing() triage.Standing {
+	standing := triage.Standing{HeadSHA: s.Pull.HeadSHA}
+	var earlier []triage.Case
+	for _, c := range latestOfEachJob(s.Cases) {
+		switch {
+		case !s.onHead(c.Run):
+			earlier = append(earlier, c)
+		case s.passedOnHead(c):
+			standing.Cleared = append(standing.Cleared, c)
+		default:
+			standing.Failing = append(standing.Failing, c)
+		}
+	}
+	for _, c := range earlier {
+		if !slices.ContainsFunc(standing.Failing, func(red triage.Case) bool { return sameCheck(red, c) }) && !s.verified(c) {
+			standing.Unverified = append(standing.Unverified, triage.CheckName(c.Job.Name))
+		}
+	}
+	for _, run := range s.runs {
+		if !s.onHead(run) {
+			continue
+		}
+		standing.AwaitingApproval = standing.AwaitingApproval || run.Conclusion == triage.ActionRequired
+		if run.Conclusion.Failed() && run.LacksJobs() { // red, and not yet looked into
+			standing.Unverified = append(standing.Unverified, run.Workflow)
+		}
+	}
+	slices.Sort(standing.Unverified)
+	standing.Unverified = slices.Compact(standing.Unverified)
+	standing.Weakened = weakenedFiles(s.Cases)
+	return standing
+}
+
+// latestOfEachJob drops the cases that a later failure of the same job replaces.
+func latestOfEachJob(cases []triage.Case) []triage.Case {
+	type slot struct {
+		workflow int64
+		event    triage.Event
+		job      string
+	}
+	latest := map[slot][]triage.Case{}
+	for _, c := range cases {
+		key := slot{c.Run.WorkflowID, c.Run.Event, c.Job.Name}
+		held := latest[key]
+		switch {
+		case len(held) == 0 || c.Run.After(held[0].Run) || c.Run.ID == held[0].Run.ID && c.Job.Attempt > held[0].Job.Attempt:
+			latest[key] = []triage.Case{c}
+		case c.Run.ID == held[0].Run.ID && c.Job.Attempt == held[0].Job.Attempt: // two jobs of one name
+			latest[key] = append(held, c)
+		}
+	}
+	var kept []triage.Case
+	for _, held := range latest {
+		kept = append(kept, held...)
+	}
+	slices.SortFunc(kept, func(a, b triage.Case) int {
+		return cmp.Or(cmp.Compare(a.Run.Workflow, b.Run.Workflow), cmp.Compare(a.Job.Name, b.Job.Name),
+			cmp.Compare(a.Run.Event, b.Run.Event), cmp.Compare(a.Job.ID, b.Job.ID))
+	})
+	return kept
+}
+
+func sameCheck(a, b triage.Case) bool {
+	return a.Run.WorkflowID == b.Run.WorkflowID && triage.CheckName(a.Job.Name) == triage.CheckName(b.Job.Name)
+}
+
+func (s *survey) passedOnHead(c triage.Case) bool {
+	return slices.ContainsFunc(s.runs, func(run triage.Run) bool { return run.ID == c.PassedIn && s.onHead(run) })
+}
+
+// verified reports whether a check that failed earlier has passed on this head,
+// in the latest run that has a result for it.
+func (s *survey) verified(c triage.Case) bool {
+	if s.passedOnHead(c) {
+		return true
+	}
+	for _, run := range slices.Backward(s.runs) {
+		// A push run tests no merge, so it cannot vouch for one.
+		if run.WorkflowID != c.Run.WorkflowID || !s.onHead(run) || run.Event != c.Run.Event && run.Event == triage.Push {
+			continue
+		}
+		if run.Conclusion == triage.Unfinished || run.Conclusion == triage.ActionRequired {
+			continue
+		}
+		if run.LacksJobs() {
+			s.needs.Add(triage.Need{Kind: triage.NeedJobs, ID: run.ID})
+			return false
+		}
+		jobs := s.facts.Jobs(run.ID)
+		if _, ok := triage.Pass(jobs, c.Job.Name); ok || c.Job.IsStandIn() && len(jobs) > 0 && !slices.ContainsFunc(jobs, triage.Job.IsStandIn) {
+			return true
+		}
+		if slices.ContainsFunc(triage.Executions(jobs, c.Job.Name), func(j triage.Job) bool { return j.Conclusion.Failed() }) {
+			return false
+		}
+	}
+	return false
+}
+
+func weakenedFiles(cases []triage.Case) []triage.FileChange {
+	var files []triage.FileChange
+	for _, c := range cases {
+		if c.Outcome != triage.Weakened {
+			continue
+		}
+		for _, file := range c.Fix.Files {
+			if file.Weakens != "" && !slices.ContainsFunc(files, func(named triage.FileChange) bool { return named.Path == file.Path }) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
