@@ -134,9 +134,6 @@ func (c *Client) complete(ctx context.Context, p prompt) (openai.ChatCompletionR
 	switch {
 	case err == nil:
 		return response, nil
-	case faultOf(last).filtered():
-		// Azure refuses a prompt with an error, and would refuse it again.
-		return openai.ChatCompletionResponse{Choices: []openai.ChatCompletionChoice{{FinishReason: openai.FinishReasonContentFilter}}}, nil
 	case ctx.Err() != nil:
 		return response, fmt.Errorf("ask model %s: %w", c.Model(), ctx.Err())
 	case errors.Is(last, context.DeadlineExceeded):
@@ -155,8 +152,13 @@ func (c *Client) negotiate(ctx context.Context, w *wire, p prompt) (openai.ChatC
 		response, err := api.CreateChatCompletion(ctx, d.request(c.Model(), p))
 		if err == nil {
 			c.dialect.Store(&d)
+			return response, nil
 		}
-		if err == nil || !d.yield(faultOf(err)) {
+		f := faultOf(err)
+		if reply, ok := f.reply(); ok {
+			return reply, nil
+		}
+		if !d.yield(f) {
 			return response, err
 		}
 	}

@@ -75,7 +75,7 @@ func (d *dialect) yield(f fault) bool {
 	// Some local servers report a format that they lack as their own fault.
 	aboutFormat := f.mentions("response_format", "json_schema", "json_object", "grammar") && (objected || f.status >= http.StatusInternalServerError)
 	switch {
-	case f.filtered() || f.tooLong():
+	case f.tooLong():
 		return false
 	case objected && !d.fieldFixed && f.mentions(d.tokenField):
 		d.tokenField, d.fieldFixed = map[string]string{maxTokens: maxCompletionTokens, maxCompletionTokens: maxTokens}[d.tokenField], true

@@ -18,6 +18,8 @@ import (
 
 const maxResponseBytes = 1 << 20
 
+var errRedirected = errors.New("redirected")
+
 // A wire carries requests, and keeps the one header that the library discards.
 type wire struct {
 	retryAfter time.Duration
@@ -25,7 +27,7 @@ type wire struct {
 
 // Do follows no redirect, which would take the key and the log elsewhere.
 func (w *wire) Do(request *http.Request) (*http.Response, error) {
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirected }}
 	*w = wire{}
 	response, err := client.Do(request)
 	if err != nil {
@@ -62,16 +64,29 @@ func (f fault) mentions(words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
-func (f fault) filtered() bool { return f.mentions("content_filter") }
-
 func (f fault) tooLong() bool { return f.mentions("context_length", "context length", "context size") }
 
 func (f fault) outOfCredit() bool { return f.mentions("insufficient_quota") }
 
+// reply recovers a bad reply that the server reported as an error. Asking again
+// would cost as much and end the same way.
+func (f fault) reply() (openai.ChatCompletionResponse, bool) {
+	var choice openai.ChatCompletionChoice
+	switch {
+	case f.mentions("content_filter"): // Azure
+		choice.FinishReason = openai.FinishReasonContentFilter
+	case f.mentions("failed to parse input at pos"): // llama.cpp, of the model's output
+		_, choice.Message.Content, _ = strings.Cut(f.message, ": ")
+	default:
+		return openai.ChatCompletionResponse{}, false
+	}
+	return openai.ChatCompletionResponse{Choices: []openai.ChatCompletionChoice{choice}}, true
+}
+
 // passing reports whether the same request may work in a moment.
 func passing(err error) bool {
 	if _, unreached := errors.AsType[*url.Error](err); unreached {
-		return true
+		return !errors.Is(err, errRedirected)
 	}
 	f := faultOf(err)
 	busy := f.status == http.StatusRequestTimeout || f.status == http.StatusTooManyRequests || f.status >= http.StatusInternalServerError
@@ -82,7 +97,9 @@ func passing(err error) bool {
 // nothing, because servers echo keys in their errors.
 func (c *Client) describe(err error) error {
 	problem, mend := "answered with no chat completion ("+err.Error()+")", "check [llm] base_url, which usually ends in /v1"
-	if e, unreached := errors.AsType[*url.Error](err); unreached {
+	if errors.Is(err, errRedirected) {
+		problem, mend = "redirects elsewhere", "set [llm] base_url to the final address"
+	} else if e, unreached := errors.AsType[*url.Error](err); unreached {
 		problem, mend = "cannot be reached ("+e.Err.Error()+")", "check [llm] base_url, and that the server is running"
 	} else if errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) {
 		problem, mend = "does not take "+maxTokens, "remove [llm] token_field"
@@ -100,8 +117,6 @@ func (f fault) mend() string {
 		return "add credit to the account behind OPENAI_API_KEY"
 	case f.tooLong():
 		return "give the model a context of at least 8,192 tokens"
-	case f.status < http.StatusBadRequest:
-		return "set [llm] base_url to the address that it redirects to"
 	case f.status == http.StatusTooManyRequests || f.status >= http.StatusInternalServerError:
 		return "try again later"
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	openai "github.com/sashabaranov/go-openai"
 
@@ -36,7 +38,7 @@ func (c *Client) read(response openai.ChatCompletionResponse, shown []int) triag
 	if len(response.Choices) > 0 {
 		choice = response.Choices[0]
 	}
-	e := triage.Explanation{Reply: inert.Clip(c.clean(cmp.Or(choice.Message.Content, choice.Message.Refusal)), maxReply)}
+	e := triage.Explanation{Reply: inert.Clip(c.cleanJSON(cmp.Or(choice.Message.Content, choice.Message.Refusal)), maxReply)}
 	r, wellFormed := parse(choice.Message.Content)
 	text := oneLine(c.clean(r.Explanation), maxExplanation)
 	lines, unseen := cited(r.Lines, shown)
@@ -62,6 +64,20 @@ func (c *Client) read(response openai.ChatCompletionResponse, shown []int) triag
 		}
 	}
 	return e
+}
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+// cleanJSON cleans each string as it reads once decoded, since an escape can
+// hide a secret. Strings that hold none stay as they were written.
+func (c *Client) cleanJSON(raw string) string {
+	return c.clean(jsonString().ReplaceAllStringFunc(raw, func(literal string) string {
+		var text string
+		if json.Unmarshal([]byte(literal), &text) != nil || c.clean(text) == text {
+			return literal
+		}
+		return strconv.Quote(c.clean(text))
+	}))
 }
 
 // parse finds the object. Without a schema, models think aloud before it and

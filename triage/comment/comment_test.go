@@ -1,0 +1,198 @@
+package comment
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+const (
+	head = "4f2a9c1d0b7e6a5f4e3d2c1b0a9f8e7d6c5b4a39"
+	site = "https://github.example.org/acme/shop"
+)
+
+func jobURL(id int) string { return fmt.Sprintf("%s/actions/runs/9/job/%d", site, id) }
+
+// failed is a job whose one test fails, on a green base.
+func failed(id int, job, test string, changes ...func(*triage.Case)) triage.Case {
+	line := rules.Line{Number: 12, Text: "--- FAIL: " + test + " (0.01s)"}
+	c := triage.Case{
+		Run: triage.Run{Workflow: "CI", Event: triage.PullRequest},
+		Job: triage.Job{ID: int64(id), Name: job, URL: jobURL(id), FailedStep: 4},
+		Verdict: triage.Verdict{
+			Finding: rules.Finding{
+				Class: rules.Code, Kind: rules.Test, Summary: "go test: " + test + " failed.", NextStep: "Fix the test or the code.",
+				Cause: &line, Evidence: []rules.Line{line}, Failures: []rules.Failure{{Test: test, At: line}},
+			},
+			Basis: triage.ByRules, Base: triage.BaseGreen, BaseBranch: "main", CauseKey: test,
+		},
+	}
+	for _, change := range changes {
+		change(&c)
+	}
+	return c
+}
+
+func unobserved(c *triage.Case) { c.Verdict.Base = triage.BaseNotObserved }
+
+func onBase(c *triage.Case) {
+	v := &c.Verdict
+	v.Class, v.Basis, v.Base, v.NextStep = rules.BaseAlreadyRed, triage.ByBase, triage.BaseRed, "Wait for main."
+	v.Witnesses = []triage.Witness{{URL: jobURL(70)}}
+}
+
+func flaky(c *triage.Case) {
+	v := &c.Verdict
+	v.Class, v.Basis, v.Flakes, v.FlakeDays, v.NextStep = rules.Flaky, triage.ByHistory, 6, 14, "Rerun the job."
+	v.Witnesses = []triage.Witness{{URL: jobURL(80)}, {URL: jobURL(81), Passed: true}}
+}
+
+func diskFull(c *triage.Case) {
+	line := rules.Line{Number: 3, Text: "write /tmp/cache.tar: no space left on device"}
+	c.Verdict.Base = triage.BaseNotObserved
+	c.Verdict.Finding = rules.Finding{Class: rules.Infra, Kind: rules.Disk, Summary: "The runner's disk is full.", NextStep: "Free some space.", Cause: &line}
+}
+
+func unknown(c *triage.Case) {
+	c.Verdict.Finding = rules.Finding{Class: rules.Unknown, Kind: rules.Silent, Summary: "The step failed without a message."}
+}
+
+func explained(c *triage.Case) {
+	c.Explanation = &triage.Explanation{Model: "small-model", Text: "Tax is added twice.", NextStep: "Add it once.", Guess: rules.Infra}
+}
+
+func red(cases ...triage.Case) triage.Standing { return triage.Standing{HeadSHA: head, Failing: cases} }
+
+func TestWholeComment(t *testing.T) {
+	got := Render(red(
+		failed(1, "e2e", "TestPay", flaky),
+		failed(2, "unit (1.25)", "TestTotal", func(c *triage.Case) { c.Verdict.Step.Command = "go test ./..." }),
+		failed(3, "unit (1.26)", "TestTotal", explained),
+		failed(4, "tax", "TestRound", onBase),
+	))
+	want := strings.NewReplacer("'", "`", "JOB", site+"/actions/runs/9/job").Replace(`<!-- whyred -->
+**1 of 3 failures is yours** · '4f2a9c1'
+
+**unit** (1.25, 1.26) · [log](JOB/2#step:4:1) · passes on main
+
+'''
+--- FAIL: TestTotal (0.01s)
+'''
+
+> Model: Tax is added twice. Add it once.
+
+Fix the test or the code. To reproduce: 'go test ./...'
+
+<details><summary>Not yours, but still red: 1 already broken on main, 1 flaky</summary>
+
+- **e2e** · [log](JOB/1#step:4:1): 'TestPay' [failed](JOB/80), then [passed](JOB/81) on the same code elsewhere, 6 times in 14 days. Rerun the job.
+- **tax** · [log](JOB/4#step:4:1): 'TestRound' [fails the same way on main](JOB/70). Wait for main.
+
+</details>
+
+<sub>Diagnosis: rules. Other runs: history. Explanation: 'small-model', which can be wrong. '/whyred wrong CLASS' · '/whyred off'</sub>
+`)
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestHeadline(t *testing.T) {
+	own, own2, own3 := failed(1, "a", "TestA"), failed(2, "b", "TestB"), failed(3, "c", "TestC")
+	unsure, silent := failed(4, "d", "TestD", unobserved), failed(5, "e", "TestE", unknown)
+	touched := failed(6, "d (2)", "TestD", unobserved, func(c *triage.Case) { c.Verdict.Touched = true })
+	excused := failed(7, "f", "TestF", onBase)
+	oddBase := failed(7, "f", "TestF", onBase, func(c *triage.Case) { c.Verdict.BaseBranch = "@team/<b>" })
+	for want, s := range map[string]triage.Standing{
+		"This failure is yours":                          red(unsure, touched),
+		"Both failures are yours":                        red(own, own2),
+		"All 3 failures are yours":                       red(own, own2, own3),
+		"2 of 3 failures are yours":                      red(excused, own, own2),
+		"1 of 3 failures is yours; cannot tell for 1":    red(excused, own, unsure),
+		"Cannot tell whose failure this is":              red(unsure),
+		"Cannot tell whose these 2 failures are":         red(unsure, silent),
+		"Cannot tell whose 1 of 2 failures is":           red(excused, silent),
+		"Not yours: 1 already broken on main":            red(excused),
+		"Not yours: 1 already broken on the base branch": red(oddBase),
+		"Not yours: 1 flaky, 1 infrastructure failure":   red(failed(1, "a", "A", diskFull), failed(2, "b", "B", flaky)),
+		"Not verified":                                   {HeadSHA: head, Unverified: []string{"unit"}},
+		"Resolved: the checks that failed now pass":      {HeadSHA: head},
+		"Resolved, but by weakening a check":             {HeadSHA: head, Weakened: []triage.FileChange{{Path: "a_test.go"}}},
+	} {
+		if got := strings.Split(Render(s), "\n")[1]; got != "**"+want+"** · `4f2a9c1`" {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestWording(t *testing.T) {
+	one := func(changes ...func(*triage.Case)) triage.Standing {
+		return red(failed(1, "unit", "TestTotal", changes...))
+	}
+	var many []triage.Case
+	for i := range 40 {
+		many = append(many, failed(i+1, fmt.Sprint("part-", i), fmt.Sprint("TestPart", i)))
+	}
+	tests := map[string]struct {
+		standing   triage.Standing
+		has, lacks []string
+	}{
+		"no base to compare with": {one(unobserved), []string{"no result on main", "Diagnosis: rules. No model used."}, []string{"yours", "history"}},
+		"a base that is red too":  {one(func(c *triage.Case) { c.Verdict.Base = triage.BaseRed }), []string{"Cannot tell", "main is red too"}, []string{"yours"}},
+		"only excuses stay open":  {one(diskFull), []string{"disk is full", "no space left on device", "Free some space."}, []string{"<details>"}},
+		"a recovered base":        {one(onBase, func(c *triage.Case) { c.Verdict.BaseRecovered = true }), []string{"[failed the same way on main]"}, nil},
+		"inherited failures": {one(func(c *triage.Case) {
+			c.Verdict.Inherited, c.Verdict.Witnesses = []rules.Failure{{Test: "TestOld"}}, []triage.Witness{{URL: jobURL(70)}}
+		}), []string{"[Already failing on main](" + jobURL(70) + "): `TestOld`."}, nil},
+		"a test whose name is part of a quoted one": {one(func(c *triage.Case) {
+			c.Verdict.Failures = append(c.Verdict.Failures, rules.Failure{Test: "TestTot"})
+		}), []string{"Also failing: `TestTot`."}, nil},
+		"steps skipped after an excuse": {one(diskFull, func(c *triage.Case) { c.Job.SkippedSteps = []string{"Test"} }), []string{"`Test` did not run"}, nil},
+		"steps skipped after one's own": {one(func(c *triage.Case) { c.Job.SkippedSteps = []string{"Deploy"} }), nil, []string{"Deploy"}},
+		"a shared cause":                {one(func(c *triage.Case) { c.Verdict.SharedWith = []int{4, 7} }), []string{"2 other pull requests: `#4`, `#7`."}, []string{"flaky"}},
+		"the merge queue":               {one(func(c *triage.Case) { c.Run.Event = triage.MergeGroup }), []string{"ejected from the merge queue", "**unit** in the merge queue"}, nil},
+		"feedback":                      {one(func(c *triage.Case) { c.Feedback = rules.Flaky }), []string{"is yours", "Marked as `flaky`"}, nil},
+		"a mend outranks other advice": {one(explained, func(c *triage.Case) { c.Verdict.Mend, c.Verdict.Step.Command = "gofmt -w .", "make lint" }),
+			[]string{"To fix it: `gofmt -w .`"}, []string{"make lint", "Add it once"}},
+		"a mend is not repeated": {one(func(c *triage.Case) { c.Verdict.Mend, c.Verdict.NextStep = "gofmt -w .", "Run `gofmt -w .`." }), nil, []string{"To fix it"}},
+		"a short script":         {one(func(c *triage.Case) { c.Verdict.Step.Command = "cd api\ngo test | tee out" }), []string{"```\ncd api\ngo test | tee out\n```"}, nil},
+		"a long script":          {one(func(c *triage.Case) { c.Verdict.Step.Command = strings.Repeat("make\n", 9) }), nil, []string{"make", "To reproduce"}},
+		"a guess beside unknown": {one(unknown, explained), []string{"without a message", "Its guess: `infra`"}, nil},
+		"no guess beside code":   {one(explained), []string{"Tax is added twice."}, []string{"guess", "infra"}},
+		"an explained excuse":    {one(onBase, explained), []string{"> Model: Tax is added twice.", "small-model"}, []string{"Add it once"}},
+		"a dropped reply":        {one(explained, func(c *triage.Case) { c.Explanation.Dropped = "cut" }), []string{"No model used"}, []string{"Tax is", "small-model"}},
+		"the reserved word":      {one(unknown, func(c *triage.Case) { c.Verdict.Summary = "Unresolved import." }), []string{"`Unresolved` import."}, nil},
+		"a run with no jobs":     {one(func(c *triage.Case) { c.Job = triage.StandIn(triage.Run{ID: 9, Workflow: "CI", URL: site}) }), []string{"**CI** · [run](" + site + ")"}, nil},
+		"a push run and its twin": {red(failed(2, "unit", "TestTotal", onBase, func(c *triage.Case) { c.Run.Event = triage.Push }), failed(1, "unit", "TestTotal")),
+			[]string{"This failure is yours", "**unit** ·"}, []string{"job/2"}},
+		"many twins":              {red(failed(1, "u (a)", "T"), failed(2, "u (b)", "T"), failed(3, "u (c)", "T"), failed(4, "u (d)", "T"), failed(5, "race", "T")), []string{"**u** (4 jobs), **race** ·"}, nil},
+		"one name, two workflows": {red(failed(1, "unit", "A"), failed(2, "unit", "B", func(c *triage.Case) { c.Run.Workflow = "Nightly" })), []string{"**CI / unit**", "**Nightly / unit**"}, nil},
+		"many causes":             {red(many...), []string{"<summary>36 more failures</summary>", "TestPart35 ", "- and 4 more"}, []string{"TestPart36"}},
+		"a rerun that passed": {triage.Standing{Cleared: []triage.Case{failed(1, "unit", "TestTotal", flaky, func(c *triage.Case) { c.Verdict.Basis = triage.ByRerun })}},
+			[]string{"Resolved", "Passed on a rerun: 1 flaky", "failed, then [passed](" + jobURL(81) + ")"}, []string{"Rerun the job"}},
+		"awaiting approval":     {triage.Standing{AwaitingApproval: true}, []string{"Not verified", "approval"}, []string{"Resolved"}},
+		"red and not verified":  {triage.Standing{Failing: one().Failing, Unverified: []string{"lint"}}, []string{"not verified on this commit: `lint`"}, nil},
+		"a weakened check":      {triage.Standing{Weakened: []triage.FileChange{{Path: "cart.js", Weakens: "adds a suppression"}}}, []string{"- `cart.js`: adds a suppression"}, nil},
+		"an answer":             {triage.Standing{Answers: []string{"No check is named <lnt>."}}, []string{`No check is named \<lnt\>.`}, nil},
+		"the ceiling":           {triage.Standing{Failing: one().Failing, ModelStopped: true}, []string{"stopped asking the model. `/whyred explain` asks once more"}, nil},
+		"no ceiling once green": {triage.Standing{ModelStopped: true}, nil, []string{"stopped"}},
+	}
+	for name, tt := range tests {
+		t.Run(name, func(t *testing.T) {
+			body := Render(tt.standing)
+			for _, text := range tt.has {
+				if !strings.Contains(body, text) {
+					t.Errorf("lacks %q:\n%s", text, body)
+				}
+			}
+			for _, text := range tt.lacks {
+				if strings.Contains(body, text) {
+					t.Errorf("holds %q:\n%s", text, body)
+				}
+			}
+		})
+	}
+}
