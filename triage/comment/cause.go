@@ -79,8 +79,8 @@ func (c *cause) add(twin triage.Case, name string) {
 func causeKey(c triage.Case) string { return cmp.Or(c.Verdict.CauseKey, c.Verdict.Summary) }
 
 // withoutPushTwins drops a push run's job if the pull request's run shows the
-// same failure. Their classes can differ, since the push is compared with the
-// branch's own previous commit.
+// same failure. That holds even if their classes differ: only the pull request's
+// run tests the merge.
 func withoutPushTwins(cases []triage.Case) []triage.Case {
 	identity := func(c triage.Case) [2]string { return [2]string{c.Job.Name, causeKey(c)} }
 	ofPull := map[[2]string]bool{}

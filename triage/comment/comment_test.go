@@ -147,6 +147,9 @@ func TestWording(t *testing.T) {
 		"inherited failures": {one(func(c *triage.Case) {
 			c.Verdict.Inherited, c.Verdict.Witnesses = []rules.Failure{{Test: "TestOld"}}, []triage.Witness{{URL: jobURL(70)}}
 		}), []string{"[Already failing on main](" + jobURL(70) + "): `TestOld`."}, nil},
+		"inherited beside flaky": {one(flaky, func(c *triage.Case) {
+			c.Verdict.Inherited, c.Verdict.Witnesses = []rules.Failure{{Test: "TestOld"}}, append(c.Verdict.Witnesses, triage.Witness{URL: jobURL(70)})
+		}), []string{"[failed](" + jobURL(80) + ")", "[Already failing on main](" + jobURL(70) + ")"}, nil},
 		"a test whose name is part of a quoted one": {one(func(c *triage.Case) {
 			c.Verdict.Failures = append(c.Verdict.Failures, rules.Failure{Test: "TestTot"})
 		}), []string{"Also failing: `TestTot`."}, nil},

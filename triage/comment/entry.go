@@ -40,7 +40,7 @@ func (p *page) brief(c cause) string {
 	if c.owner() != notYours {
 		return c.title() + ": " + sentences(prose(v.Summary, maxSentence), c.feedback(), prose(v.NextStep, maxSentence))
 	}
-	line := c.title() + ": " + sentences(c.excuse(), c.shared(), c.skipped(), c.feedback(), prose(v.NextStep, maxSentence))
+	line := c.title() + ": " + sentences(c.excuse(), c.inherited(), c.shared(), c.skipped(), c.feedback(), prose(v.NextStep, maxSentence))
 	return join("\n  > ", line, p.explanation(c))
 }
 
@@ -110,7 +110,15 @@ func (c cause) inherited() string {
 		return ""
 	}
 	what := cmp.Or(someNames(names(v.Inherited)), count(len(v.Inherited), "other failure"))
-	return link("Already failing on "+c.base(), witness(v, false)) + ": " + what + "."
+	// Witnesses of flakes come first, and each pair of them ends with a pass.
+	var proof string
+	for _, w := range slices.Backward(v.Witnesses) {
+		if w.Passed {
+			break
+		}
+		proof = w.URL
+	}
+	return link("Already failing on "+c.base(), proof) + ": " + what + "."
 }
 
 // excuse says why the failure is not the author's, and links the proof.

@@ -55,7 +55,7 @@ func (d *dialect) request(model string, p prompt) openai.ChatCompletionRequest {
 		limit, r.Temperature = reasoningReplyTokens, 0
 	}
 	if d.tokenField == maxTokens {
-		r.MaxTokens = limit
+		r.MaxTokens = limit //nolint:staticcheck // Ollama knows no other field.
 	} else {
 		r.MaxCompletionTokens = limit
 	}
