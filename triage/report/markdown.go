@@ -1,0 +1,134 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"whyred/triage/inert"
+)
+
+// Markdown is pasted into issues and job summaries, so it lists few incidents.
+const (
+	markdownRowLinks  = 3
+	markdownIncidents = 50
+)
+
+func writeMarkdown(w io.Writer, doc document) {
+	fmt.Fprintf(w, "# %s\n", doc.title.markdown())
+	for _, s := range doc.sections {
+		if s.title != "" {
+			fmt.Fprintf(w, "\n## %s\n", s.title)
+		}
+		for _, b := range s.blocks {
+			fmt.Fprintln(w)
+			writeMarkdownBlock(w, b)
+		}
+	}
+	if shown := doc.incidents.newest(markdownIncidents); len(shown) > 0 {
+		fmt.Fprintf(w, "\n## Incidents\n\n%s\n\n", shownOf(len(shown), len(doc.incidents)))
+		writeMarkdownHead(w, doc.columns)
+		for _, in := range shown {
+			writeMarkdownRow(w, doc.row(in))
+		}
+	}
+}
+
+func writeMarkdownBlock(w io.Writer, b block) {
+	switch b := b.(type) {
+	case headline:
+		fmt.Fprintf(w, "**%s**\n", line(b).markdown())
+	case paragraph:
+		fmt.Fprintln(w, line(b).markdown())
+	case note:
+		fmt.Fprintln(w, line(b).markdown())
+	case ranking:
+		for i, item := range b {
+			fmt.Fprintf(w, "%d. %s\n", i+1, item.markdown())
+		}
+	case glossary:
+		for _, t := range b {
+			fmt.Fprintf(w, "- **%s.** %s\n", t.name, t.meaning)
+		}
+	case tiles:
+		for _, t := range b {
+			fmt.Fprintf(w, "- %s: %s\n", t.label, withChange(t.value, t.change).markdown())
+		}
+	case table:
+		writeMarkdownTable(w, b)
+	case barChart:
+		writeMarkdownTable(w, b.table)
+	case columnChart:
+		writeMarkdownTable(w, b.table)
+	}
+}
+
+func writeMarkdownTable(w io.Writer, t table) {
+	writeMarkdownHead(w, append(slices.Clip(t.columns), column{title: "Latest"}))
+	for _, r := range t.rows {
+		var links []line
+		for _, in := range r.behind.newest(markdownRowLinks) {
+			links = append(links, line{in.where().linked(in.url())})
+		}
+		if rest := len(r.behind) - len(links); rest > 0 {
+			links = append(links, line{words("%s more", number(rest))})
+		}
+		writeMarkdownRow(w, append(slices.Clip(r.cells), joined(links, ", ")))
+	}
+}
+
+func writeMarkdownHead(w io.Writer, cols []column) {
+	var titles, rules strings.Builder
+	for _, c := range cols {
+		titles.WriteString("| " + c.title + " ")
+		if c.numeric {
+			rules.WriteString("|--:")
+		} else {
+			rules.WriteString("|---")
+		}
+	}
+	fmt.Fprintf(w, "%s|\n%s|\n", &titles, &rules)
+}
+
+func writeMarkdownRow(w io.Writer, cells []line) {
+	for _, cell := range cells {
+		fmt.Fprintf(w, "| %s ", cell.markdown())
+	}
+	fmt.Fprintln(w, "|")
+}
+
+func (l line) markdown() string {
+	var out strings.Builder
+	for _, s := range l {
+		text := s.text
+		switch s.style {
+		case literal:
+			text = inert.Code(text)
+		case prose:
+			text = inert.Markdown(text)
+		case own:
+		}
+		if s.strong {
+			text = "**" + text + "**"
+		}
+		if s.url != "" && text != "" {
+			text = "[" + text + "](" + destination(s.url) + ")"
+		}
+		out.WriteString(text)
+	}
+	return out.String()
+}
+
+// destination encodes whatever could end a link or a table's cell.
+func destination(url string) string {
+	var out strings.Builder
+	for _, b := range []byte(url) {
+		if b <= ' ' || b > '~' || strings.IndexByte("()<>|\\`\"", b) >= 0 {
+			fmt.Fprintf(&out, "%%%02X", b)
+		} else {
+			out.WriteByte(b)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,153 @@
+package report
+
+import (
+	"math"
+	"time"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+// Totals are the figures that one period shares with the one before.
+type Totals struct {
+	FailedJobs     int                        `json:"failed_jobs"`
+	Incidents      Set                        `json:"incidents"`
+	ByClass        map[rules.Class]Set        `json:"by_class"`
+	ByKind         map[rules.Kind]Set         `json:"by_kind"`
+	ByTractability map[rules.Tractability]Set `json:"by_tractability"`
+	ByOutcome      map[triage.Outcome]Set     `json:"by_outcome"`
+	ByOrigin       map[triage.Origin]Set      `json:"by_origin"`
+	// FirstCalledCode is the funnel's step between Incidents and Tractable.
+	FirstCalledCode   Set                     `json:"first_called_code"`
+	Tractable         Tally                   `json:"tractable"`
+	TractableByKind   map[rules.Kind]Tally    `json:"tractable_by_kind"`
+	TractableByOrigin map[triage.Origin]Tally `json:"tractable_by_origin"`
+	OwnRecord         OwnRecord               `json:"own_record"`
+	Lost              Loss                    `json:"lost"`
+	LostByClass       map[rules.Class]Loss    `json:"lost_by_class"`
+	ModelCalls        int                     `json:"model_calls"`
+	ModelTokens       int                     `json:"model_tokens"`
+
+	period period
+}
+
+// A Tally is what became of good-fit predictions.
+type Tally struct {
+	Predicted    Set `json:"predicted"`
+	Confirmed    Set `json:"confirmed"`
+	Refuted      Set `json:"refuted"`
+	Inconclusive Set `json:"inconclusive"`
+	Open         Set `json:"open"`
+	// Settled is Confirmed and Refuted together.
+	Settled Set `json:"settled"`
+	// Interval is nil while nothing is settled.
+	Interval *Interval `json:"interval"`
+}
+
+// An Interval is the 95% Wilson score interval of the share confirmed.
+type Interval struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+// OwnRecord is how whyred's first verdicts stood up to hindsight and feedback.
+type OwnRecord struct {
+	Confirmed  Set `json:"confirmed"`
+	Overturned Set `json:"overturned"`
+	// ByFeedback is the part of Overturned that someone corrected.
+	ByFeedback Set `json:"overturned_by_feedback"`
+	// Excuses said "not yours" and have been tested. WrongExcuses proved to be code.
+	Excuses      Set `json:"excuses"`
+	WrongExcuses Set `json:"wrong_excuses"`
+}
+
+// A Loss is time that failures cost.
+type Loss struct {
+	Runner  Duration `json:"runner_seconds"`
+	Waiting Duration `json:"waiting_seconds"`
+}
+
+func total(l triage.Ledger, all Set, p period) Totals {
+	s := all.during(p)
+	t := Totals{
+		FailedJobs:      s.countJobs(p),
+		Incidents:       s,
+		ByClass:         split(s, (*incident).class, rules.Classes...),
+		ByKind:          split(s, (*incident).kind),
+		ByTractability:  split(s, func(in *incident) rules.Tractability { return in.tier }, rules.Tiers...),
+		ByOutcome:       split(s, (*incident).outcome, triage.Outcomes...),
+		ByOrigin:        split(s, (*incident).origin, triage.Origins...),
+		FirstCalledCode: s.where((*incident).firstCalledCode),
+		Tractable:       tally(s),
+		OwnRecord:       ownRecord(s),
+		period:          p,
+	}
+	t.TractableByKind = tallies(split(t.Tractable.Predicted, (*incident).kind))
+	t.TractableByOrigin = tallies(t.ByOrigin)
+
+	// Both runs of a commit used a runner, so the time comes from the ledger.
+	runner := map[rules.Class]time.Duration{}
+	for i := range l.Records {
+		if r := &l.Records[i]; p.holds(r.FailedAt) && !r.StartedAt.IsZero() {
+			runner[r.Class] += max(0, r.FailedAt.Sub(r.StartedAt))
+		}
+	}
+	t.Lost.Waiting, t.LostByClass = s.waiting(p), map[rules.Class]Loss{}
+	for class, part := range t.ByClass {
+		t.LostByClass[class] = Loss{Duration(runner[class]), part.waiting(p)}
+		t.Lost.Runner += Duration(runner[class])
+	}
+	for _, call := range l.Spending {
+		if p.holds(call.At) {
+			t.ModelCalls++
+			t.ModelTokens += call.Tokens
+		}
+	}
+	return t
+}
+
+func tally(s Set) Tally {
+	predicted := s.where((*incident).isPredicted)
+	by := split(predicted, (*incident).judgement)
+	t := Tally{
+		Predicted: predicted,
+		Confirmed: by[triage.Confirmed], Refuted: by[triage.Refuted], Inconclusive: by[triage.Inconclusive], Open: by[triage.Pending],
+		Settled: predicted.where(func(in *incident) bool {
+			return in.judgement() == triage.Confirmed || in.judgement() == triage.Refuted
+		}),
+	}
+	if len(t.Settled) > 0 {
+		t.Interval = new(wilson(len(t.Confirmed), len(t.Settled)))
+	}
+	return t
+}
+
+func tallies[K comparable](parts map[K]Set) map[K]Tally {
+	by := map[K]Tally{}
+	for k, part := range parts {
+		by[k] = tally(part)
+	}
+	return by
+}
+
+func wilson(successes, trials int) Interval {
+	const z = 1.959964
+	n := float64(trials)
+	p := float64(successes) / n
+	centre := p + z*z/(2*n)
+	reach := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
+	scale := 1 + z*z/n
+	return Interval{max(0, (centre-reach)/scale), min(1, (centre+reach)/scale)}
+}
+
+func ownRecord(s Set) OwnRecord {
+	by := split(s, (*incident).standing)
+	excuses := s.where(func(in *incident) bool { return in.first().FirstClass.Excused() && in.trueClass() != "" })
+	return OwnRecord{
+		Confirmed:    by[verdictConfirmed],
+		Overturned:   by[verdictOverturned],
+		ByFeedback:   by[verdictOverturned].where(func(in *incident) bool { return in.feedback() != "" }),
+		Excuses:      excuses,
+		WrongExcuses: excuses.where(func(in *incident) bool { return in.trueClass() == rules.Code }),
+	}
+}
