@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"whyred/cmd/whyred/config"
 	"whyred/rules"
 	"whyred/rules/redact"
+	"whyred/triage/explain"
 	"whyred/triage/inert"
 )
 
@@ -61,4 +63,20 @@ func newEngine(rulesFile string) (*rules.Engine, error) {
 		return nil, usageError{err}
 	}
 	return engine, nil
+}
+
+// newModel returns nil if no model is configured.
+func (a *app) newModel() (*explain.Client, error) {
+	settings, key := a.config.LLM, config.ModelKey()
+	if settings.Model == "" {
+		return nil, nil
+	}
+	model, err := explain.New(explain.Config{
+		Model: settings.Model, BaseURL: settings.BaseURL, APIKey: key.Value, AzureAPIVersion: settings.AzureAPIVersion,
+		TokenField: settings.TokenField, Timeout: settings.Timeout.Duration, Redactor: redactor(),
+	})
+	if err = cmp.Or(key.Check(), err); err != nil {
+		return nil, usageError{err}
+	}
+	return model, nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -10,6 +11,8 @@ import (
 
 	"whyred/cmd/whyred/terminal"
 	"whyred/rules"
+	"whyred/triage"
+	"whyred/triage/explain"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -56,6 +59,8 @@ func (a *app) stdinIsFed() bool {
 type explainer struct {
 	*app
 	engine *rules.Engine
+	model  *explain.Client // nil if there is none, or it is no longer asked
+	spent  int             // tokens
 	asJSON bool
 	screen *terminal.Screen
 	shown  bool
@@ -67,7 +72,11 @@ func (a *app) explain(ctx context.Context, sources []string, asJSON bool) error 
 	if err != nil {
 		return err
 	}
-	e := &explainer{app: a, engine: engine, asJSON: asJSON, screen: terminal.New(a.stdout)}
+	model, err := a.newModel()
+	if err != nil {
+		return err
+	}
+	e := &explainer{app: a, engine: engine, model: model, asJSON: asJSON, screen: terminal.New(a.stdout)}
 	for log := range e.readLogs(e.engine, sources) {
 		for _, job := range log.jobs {
 			if err := e.showFinding(ctx, log.source, job); err != nil {
@@ -90,10 +99,10 @@ func (e *explainer) note(err error) {
 	}
 }
 
-func (e *explainer) showFinding(_ context.Context, source string, job rules.JobFinding) error {
+func (e *explainer) showFinding(ctx context.Context, source string, job rules.JobFinding) error {
 	finding := e.presented(job.Finding)
 	if e.asJSON {
-		return e.jsonLines().Encode(findingJSON{source, job.Job, finding, nil})
+		return e.jsonLines().Encode(findingJSON{source, job.Job, finding, e.ask(ctx, job)})
 	}
 	if source == "-" {
 		source = "standard input"
@@ -103,7 +112,35 @@ func (e *explainer) showFinding(_ context.Context, source string, job rules.JobF
 	}
 	e.separate()
 	e.screen.Finding(source, finding)
+	if err := e.screen.Flush(); err != nil { // the verdict does not wait for the model
+		return err
+	}
+	e.screen.Explanation(e.ask(ctx, job), finding.Class)
 	return e.screen.Flush()
+}
+
+// ask returns the model's explanation, or nil. A model that is down or over
+// budget is not asked again, and does not fail the command.
+func (e *explainer) ask(ctx context.Context, job rules.JobFinding) *triage.Explanation {
+	if e.model == nil || len(job.Evidence) == 0 {
+		return nil
+	}
+	answer, err := triage.Explanation{}, errors.New("llm.daily_tokens is spent")
+	if e.spent < e.config.LLM.DailyTokens {
+		verdict := triage.Verdict{Finding: job.Finding, Basis: triage.ByRules, Base: triage.BaseNotObserved}
+		answer, err = e.model.Explain(ctx, explain.Question{Job: job.Job, Verdict: verdict})
+	}
+	e.spent += answer.PromptTokens + answer.CompletionTokens
+	switch {
+	case err != nil:
+		e.model = nil
+		e.complain(fmt.Errorf("going on without the model: %w", err))
+	case answer.Dropped != "":
+		e.complain(fmt.Errorf("the model's reply is not shown: %s", answer.Dropped))
+	default:
+		return &answer
+	}
+	return nil
 }
 
 func (e *explainer) separate() {

@@ -9,6 +9,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"whyred/rules"
+	"whyred/triage/explain"
 )
 
 // Config is the configuration in force. Its paths are absolute.
@@ -89,7 +90,7 @@ func Default() *Config {
 			Retention:   Duration{90 * day},
 			FlakyWindow: Duration{14 * day},
 		},
-		LLM:    LLM{BaseURL: "https://api.openai.com/v1", Timeout: Duration{time.Minute}, DailyTokens: 500_000},
+		LLM:    LLM{BaseURL: explain.DefaultBaseURL, Timeout: Duration{explain.DefaultTimeout}, DailyTokens: 500_000},
 		Report: Report{Schedule: Schedule{mondays, "0 9 * * 1"}, Formats: []string{"html", "markdown"}},
 		Daemon: Daemon{LogFormat: "text"},
 	}

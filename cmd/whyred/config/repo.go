@@ -72,6 +72,13 @@ func segments(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
 }
 
+// Overlaps reports whether some repository is named by both.
+func (r Repo) Overlaps(other Repo) bool {
+	owner, name, _ := strings.Cut(r.Name, "/")
+	otherOwner, otherName, _ := strings.Cut(other.Name, "/")
+	return owner == otherOwner && (name == otherName || name == "*" || otherName == "*")
+}
+
 // Names lists the repositories' names, each once.
 func Names(repos []Repo) []string {
 	var names []string
