@@ -28,18 +28,23 @@ func Executions(jobs []Job, name string) []Job {
 	return found
 }
 
-// Shards returns the latest executions of every shard of a job's check.
-func Shards(jobs []Job, name string) []Job {
-	check := CheckName(name)
+// Current returns the latest executions of all of a run's jobs.
+func Current(jobs []Job) []Job {
 	var found []Job
 	seen := map[string]bool{}
 	for _, j := range jobs {
-		if !seen[j.Name] && CheckName(j.Name) == check {
+		if !seen[j.Name] {
+			seen[j.Name] = true
 			found = append(found, Executions(jobs, j.Name)...)
 		}
-		seen[j.Name] = true
 	}
 	return found
+}
+
+// Shards returns the latest executions of every shard of a job's check.
+func Shards(jobs []Job, name string) []Job {
+	check := CheckName(name)
+	return Current(slices.DeleteFunc(slices.Clone(jobs), func(j Job) bool { return CheckName(j.Name) != check }))
 }
 
 // Pass returns the job that shows a check passing in a run: the one of that

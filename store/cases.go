@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+func caseFields(c *triage.Case) []any {
+	return slices.Concat(repos.fields(&c.Repo), runs.fields(&c.Run), jobs.fields(&c.Job), hindsightFields(&c.Hindsight),
+		[]any{&c.FirstClass, &c.Feedback, asJSON{&c.Verdict}, asJSON{&c.Verdict.Evidence}})
+}
+
+func selectCases(clauses string) string {
+	return `SELECT ` + repos.selection() + `, ` + runs.selection() + `, ` + jobs.selection() + `, ` + hindsightColumns + `,
+		first_class, feedback, verdicts.body, verdicts.evidence
+		FROM cases JOIN jobs ON jobs.id = cases.job_id JOIN runs ON runs.id = jobs.run_id
+		JOIN repos ON repos.id = cases.repo_id JOIN verdicts ON verdicts.id = cases.verdict_id ` + clauses
+}
+
+// Case returns a failed job's case, without its explanation.
+func (tx *Tx) Case(jobID int64) (triage.Case, bool) {
+	tx.note(aboutCase, jobID)
+	return one(tx, caseFields, selectCases(`WHERE cases.job_id = ?`), jobID)
+}
+
+// CasesOfPull returns a pull request's cases, oldest first, with explanations.
+func (tx *Tx) CasesOfPull(pr int) []triage.Case {
+	cases := all(tx, caseFields, selectCases(`WHERE `+ofPull+` ORDER BY +failed_at, job_id`), tx.repo.ID, pr)
+	explanations := map[string]*triage.Explanation{}
+	for i, c := range cases {
+		e, seen := explanations[c.ExplanationKey()]
+		if !seen {
+			e = tx.Explanation(c)
+			explanations[c.ExplanationKey()] = e
+		}
+		cases[i].Explanation = e
+	}
+	return cases
+}
+
+// A Filter narrows a list of cases. A zero field lets everything through.
+type Filter struct {
+	Repo  string
+	PR    int
+	Class rules.Class
+	Since time.Time
+	Limit int
+}
+
+// Cases streams the cases that pass a filter, newest first, without explanations.
+func (db *DB) Cases(ctx context.Context, f Filter, yield func(triage.Case) error) error {
+	return db.View(ctx, triage.Repo{}, func(tx *Tx) {
+		where, args := `WHERE failed_at >= ?`, []any{seconds(f.Since)}
+		if f.Repo != "" {
+			where, args = where+` AND +cases.repo_id IN (SELECT value FROM json_each(?))`, append(args, asJSON{tx.repoIDs(f.Repo)})
+		}
+		if f.PR != 0 {
+			where, args = where+` AND runs.pr = ? AND runs.pr != 0 AND runs.repo_id IN (SELECT id FROM repos)`, append(args, f.PR)
+		}
+		if f.Class != "" {
+			where, args = where+` AND class = ?`, append(args, f.Class)
+		}
+		if f.Limit == 0 {
+			f.Limit = -1
+		}
+		var c triage.Case
+		tx.each(caseFields(&c), func() {
+			if tx.err = ctx.Err(); tx.err == nil {
+				tx.err = yield(c)
+			}
+			c = triage.Case{}
+		}, selectCases(where+` ORDER BY failed_at DESC, cases.job_id DESC LIMIT ?`), append(args, f.Limit)...)
+	})
+}
+
+// repoIDs finds the repositories that "owner/name" or "owner/*" names, or all for "".
+func (tx *Tx) repoIDs(name string) []int64 {
+	ids := all(tx, itself[int64], `SELECT id FROM repos WHERE ?1 = '' OR name = ?1 OR lower(?1) = lower(substr(name, 1, instr(name, '/'))) || '*'`, name)
+	if len(ids) == 0 && name != "" && tx.err == nil {
+		tx.err = fmt.Errorf("the repository %s is %w", name, ErrNotFound)
+	}
+	return ids
+}
+
+// Case returns a failed job's case, with its explanation. A run that failed with
+// no job goes by the run's id.
+func (db *DB) Case(ctx context.Context, jobID int64) (c triage.Case, err error) {
+	err = db.View(ctx, triage.Repo{}, func(tx *Tx) {
+		var found bool
+		if c, found = tx.Case(jobID); !found {
+			c, found = tx.Case(-jobID)
+		}
+		if !found && tx.err == nil {
+			tx.err = fmt.Errorf("job %d is %w", jobID, ErrNotFound)
+		}
+		c.Explanation = tx.Explanation(c)
+	})
+	return c, err
+}
+
+// Rulings returns the history of a job's verdict, oldest first.
+func (db *DB) Rulings(ctx context.Context, jobID int64) (rulings []triage.Ruling, err error) {
+	err = db.View(ctx, triage.Repo{}, func(tx *Tx) {
+		rulings = all(tx, func(r *triage.Ruling) []any { return []any{unix{&r.At}, asJSON{r}} },
+			`SELECT at, body FROM verdicts WHERE job_id = ? ORDER BY id`, jobID)
+	})
+	return rulings, err
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"slices"
+
+	"whyred/triage"
+)
+
+// A Posted is what is known of whyred's comment on a pull request.
+type Posted struct {
+	// CommentID is 0 if there is none, or it has yet to be found.
+	CommentID int64
+	BodyHash  string
+	// Suspected means that one may exist whose id is not known: a response was
+	// lost, or another database posted it.
+	Suspected bool
+}
+
+var posted = table[Posted]{"comments", "comment_id body_hash suspected", func(p *Posted) []any {
+	return []any{&p.CommentID, &p.BodyHash, &p.Suspected}
+}}
+
+// Posted returns what is known of a pull request's comment.
+func (tx *Tx) Posted(pr int) Posted {
+	p, _ := posted.one(tx, `WHERE repo_id = ? AND pr = ?`, tx.repo.ID, pr)
+	return p
+}
+
+// SavePosted stores what is known of a pull request's comment.
+func (tx *Tx) SavePosted(pr int, p Posted) { posted.put(tx, p, "repo_id", tx.repo.ID, "pr", pr) }
+
+// SuspectComment notes a comment with whyred's marker on a pull request that
+// this database has not commented on.
+func (tx *Tx) SuspectComment(pr int) {
+	if tx.exec(`INSERT OR IGNORE INTO comments VALUES (?, ?, 0, '', 1)`, tx.repo.ID, pr) {
+		tx.QueuePublish(pr)
+	}
+}
+
+// A CommandState says how far a command has got.
+type CommandState string
+
+// A command is Unchecked, then Refused, or Accepted and then Answered.
+const (
+	Unchecked CommandState = "unchecked"
+	Refused   CommandState = "refused"
+	Accepted  CommandState = "accepted"
+	Answered  CommandState = "answered"
+)
+
+var commands = table[triage.Command]{"commands", "pr comment_id verb class check_name author at", func(c *triage.Command) []any {
+	return []any{&c.PR, &c.CommentID, &c.Verb, &c.Class, &c.Check, &c.Author, unix{&c.At}}
+}}
+
+// SaveCommand stores a command, once however often its comment is seen, and
+// reports whether it is new.
+func (tx *Tx) SaveCommand(c triage.Command) bool {
+	state := Unchecked
+	if !c.Verb.ForWhyred() {
+		state = Answered
+	}
+	added := tx.exec(`INSERT OR IGNORE INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, slices.Concat([]any{tx.repo.ID}, commands.fields(&c), []any{state})...)
+	if added {
+		tx.wake(aboutCommand, c.PR)
+		tx.QueuePublish(c.PR)
+	}
+	return added
+}
+
+// Commands returns the commands in force on a pull request, oldest first.
+func (tx *Tx) Commands(pr int) []triage.Command {
+	tx.note(aboutCommand, pr)
+	return tx.CommandsIn(pr, Accepted, Answered)
+}
+
+// CommandsIn returns a pull request's commands in some states, oldest first.
+func (tx *Tx) CommandsIn(pr int, states ...CommandState) []triage.Command {
+	return commands.all(tx, `WHERE repo_id = ? AND pr = ? AND state IN (SELECT value FROM json_each(?)) ORDER BY at, comment_id, rowid`, tx.repo.ID, pr, asJSON{states})
+}
+
+// AdvanceCommand moves a command to a state.
+func (tx *Tx) AdvanceCommand(c triage.Command, state CommandState) {
+	tx.exec(`UPDATE commands SET state = ? WHERE repo_id = ? AND pr = ? AND comment_id = ? AND verb = ? AND class = ? AND check_name = ?`,
+		state, tx.repo.ID, c.PR, c.CommentID, c.Verb, c.Class, c.Check)
+}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"time"
+
+	"whyred/triage"
+)
+
+var jobs = table[triage.Job]{"jobs", `id run_id attempt name conclusion started_at completed_at url labels runner runner_group
+	copy stranded failed_step skipped_steps`, func(j *triage.Job) []any {
+	return []any{&j.ID, &j.RunID, &j.Attempt, &j.Name, &j.Conclusion, unix{&j.StartedAt}, unix{&j.CompletedAt}, &j.URL, asJSON{&j.Labels}, &j.Runner, &j.RunnerGroup,
+		&j.Copy, &j.Stranded, &j.FailedStep, asJSON{&j.SkippedSteps}}
+}}
+
+// SaveJobs stores the jobs of the attempts that a run had ended when they were
+// asked for.
+func (tx *Tx) SaveJobs(asked triage.Run, listed []triage.Job) {
+	for _, job := range listed {
+		if job.Attempt <= asked.SettledAttempts() {
+			jobs.put(tx, job)
+		}
+	}
+	if run, ok := tx.Run(asked.ID); ok && (run.Attempt > asked.Attempt || run.Conclusion == asked.Conclusion) {
+		run.KnownAttempts = max(run.KnownAttempts, asked.SettledAttempts())
+		tx.putRun(run)
+	}
+}
+
+// Jobs returns the stored jobs of every attempt of a run.
+func (tx *Tx) Jobs(runID int64) []triage.Job {
+	tx.note(aboutRun, runID)
+	return jobs.all(tx, `WHERE run_id = ? ORDER BY attempt, id`, runID)
+}
+
+// Job returns a job with its run.
+func (tx *Tx) Job(id int64) (triage.Run, triage.Job, bool) {
+	job, _ := jobs.one(tx, `WHERE id = ?`, id)
+	run, ok := tx.Run(job.RunID)
+	return run, job, ok
+}
+
+// QueueDecision has a job decided on, unless it has a verdict already.
+func (tx *Tx) QueueDecision(jobID int64) {
+	if tx.SeenAt(jobID).IsZero() {
+		tx.queueForJob(Decide, jobID)
+	}
+}
+
+// Reading returns what the rules made of a job's log.
+func (tx *Tx) Reading(jobID int64) (reading triage.Reading, found bool) {
+	tx.note(aboutJob, jobID)
+	found = tx.get([]any{asJSON{&reading}}, `SELECT body FROM readings WHERE job_id = ?`, jobID)
+	return reading, found
+}
+
+// SaveReading stores a reading.
+func (tx *Tx) SaveReading(jobID int64, reading triage.Reading) {
+	if tx.exec(`INSERT INTO readings VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body`,
+		jobID, seconds(tx.now), asJSON{reading}) {
+		tx.wake(aboutJob, jobID)
+	}
+}
+
+// CancelledBefore counts the siblings that ended in the span before a job did,
+// and whose readings say that something else cancelled them.
+func (tx *Tx) CancelledBefore(job triage.Job, span time.Duration) (n int) {
+	tx.get([]any{&n}, `SELECT count(*) FROM jobs JOIN readings ON readings.job_id = jobs.id
+		WHERE run_id = ? AND attempt = ? AND completed_at BETWEEN ? AND ? AND body ->> 'kind' = 'cancelled'`,
+		job.RunID, job.Attempt, seconds(job.CompletedAt.Add(-span)), seconds(job.CompletedAt))
+	return n
+}

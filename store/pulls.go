@@ -1,0 +1,69 @@
+package store
+
+import (
+	"whyred/triage"
+)
+
+var pulls = table[triage.Pull]{"pulls", `number author branch head_repo_id head_sha base_branch base_sha merged
+	created_at updated_at closed_at moved_at url`, func(p *triage.Pull) []any {
+	return []any{&p.Number, &p.Author, &p.Branch, &p.HeadRepoID, &p.HeadSHA, &p.BaseBranch, &p.BaseSHA, &p.Merged,
+		unix{&p.CreatedAt}, unix{&p.UpdatedAt}, unix{&p.ClosedAt}, unix{&p.MovedAt}, &p.URL}
+}}
+
+// Pull returns a pull request.
+func (tx *Tx) Pull(number int) (triage.Pull, bool) {
+	tx.note(aboutPull, number)
+	return pulls.one(tx, `WHERE repo_id = ? AND number = ?`, tx.repo.ID, number)
+}
+
+func (tx *Tx) pullsFrom(branch string) []triage.Pull {
+	return pulls.all(tx, `INDEXED BY pulls_by_branch WHERE repo_id = ? AND branch = ?`, tx.repo.ID, branch)
+}
+
+// SavePulls stores what is new about pull requests, and gives them their runs.
+func (tx *Tx) SavePulls(listed []triage.Pull) {
+	for _, pull := range listed {
+		old, known := tx.Pull(pull.Number)
+		if known && pull.UpdatedAt.Before(old.UpdatedAt) {
+			continue
+		}
+		moved := pull.HeadSHA != old.HeadSHA
+		if pull.MovedAt = old.MovedAt; known && moved {
+			pull.MovedAt = pull.UpdatedAt
+		}
+		if !pulls.put(tx, pull, "repo_id", tx.repo.ID) {
+			continue
+		}
+		// Most updates are comments and labels, which change no conclusion.
+		if moved || pull.BaseSHA != old.BaseSHA || pull.BaseBranch != old.BaseBranch || pull.Open() != old.Open() {
+			tx.matchRuns(pull)
+			tx.wake(aboutPull, pull.Number)
+			tx.QueuePublish(pull.Number)
+		}
+	}
+}
+
+func (tx *Tx) matchRuns(pull triage.Pull) {
+	var candidates []triage.Pull
+	origin := `WHERE NOT fork`
+	if pull.HeadRepoID != tx.repo.ID { // its branch is often "main", of which the repository has many runs
+		origin = `INDEXED BY runs_of_forks WHERE fork`
+	}
+	for _, run := range runs.all(tx, origin+` AND repo_id = ? AND branch = ? AND pr != ? AND (created_at >= ? OR head_sha = ?)`,
+		tx.repo.ID, pull.Branch, pull.Number, seconds(pull.CreatedAt), pull.HeadSHA) {
+		if candidates == nil {
+			candidates = tx.pullsFrom(pull.Branch)
+		}
+		if triage.MatchPull(tx.repo, run, candidates) == pull.Number {
+			left := run.PR
+			run.PR = pull.Number
+			tx.putRun(run)
+			tx.QueuePublish(left)
+		}
+	}
+}
+
+// MarkPullSought notes that a run's pull request has been looked for.
+func (tx *Tx) MarkPullSought(runID int64) {
+	tx.exec(`UPDATE runs SET pull_sought = 1 WHERE id = ?`, runID)
+}

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"time"
+
+	"whyred/triage"
+)
+
+var repos = table[triage.Repo]{"repos", "id name default_branch url private archived", func(r *triage.Repo) []any {
+	return []any{&r.ID, &r.Name, &r.DefaultBranch, &r.URL, &r.Private, &r.Archived}
+}}
+
+// A Listing is one page of what a name in github.repos stands for.
+type Listing struct {
+	Pattern   string
+	Page      int
+	ETag      string
+	More      bool
+	CheckedAt time.Time
+	Repos     []triage.Repo
+}
+
+// Listing returns a page as last seen. One never seen has no ETag.
+func (tx *Tx) Listing(pattern string, page int) Listing {
+	l := Listing{Pattern: pattern, Page: page}
+	var ids []int64
+	tx.get([]any{&l.ETag, &l.More, unix{&l.CheckedAt}, asJSON{&ids}},
+		`SELECT etag, more, checked_at, repo_ids FROM listings WHERE pattern = ? AND page = ?`, pattern, page)
+	l.Repos = repos.all(tx, `WHERE id IN (SELECT value FROM json_each(?))`, asJSON{ids})
+	return l
+}
+
+// SaveListing stores a page and its repositories.
+func (tx *Tx) SaveListing(l Listing) {
+	ids := make([]int64, len(l.Repos))
+	for i, repo := range l.Repos {
+		ids[i] = repo.ID
+		repos.put(tx, repo)
+	}
+	tx.exec(`INSERT OR REPLACE INTO listings VALUES (?, ?, ?, ?, ?, ?)`, l.Pattern, l.Page, l.ETag, l.More, seconds(l.CheckedAt), asJSON{ids})
+}
+
+// Since is how far back the repository's failures get a verdict. It is zero
+// until the first poll.
+func (tx *Tx) Since() (since time.Time) {
+	tx.get([]any{unix{&since}}, `SELECT since FROM repos WHERE id = ?`, tx.repo.ID)
+	return since
+}
+
+// ReachBack widens the period in which failures get a verdict, and queues the
+// runs already stored that it takes in.
+func (tx *Tx) ReachBack(since time.Time) {
+	old := tx.Since()
+	if !old.IsZero() && since.Unix() >= old.Unix() {
+		return
+	}
+	tx.exec(`UPDATE repos SET since = ? WHERE id = ?`, seconds(since), tx.repo.ID)
+	for _, run := range runs.all(tx, `WHERE repo_id = ? AND `+notGreen+` AND started_at >= ? AND started_at < ?`, tx.repo.ID, seconds(since), seconds(old)) {
+		tx.queueJobs(run)
+	}
+}
+
+// MarkScanned notes a successful poll.
+func (tx *Tx) MarkScanned() {
+	tx.exec(`UPDATE repos SET scanned_at = ? WHERE id = ?`, seconds(tx.now), tx.repo.ID)
+}
+
+// SetupCheckedAt is when copilot-setup-steps.yml was last looked for.
+func (tx *Tx) SetupCheckedAt() (at time.Time) {
+	tx.get([]any{unix{&at}}, `SELECT setup_checked FROM repos WHERE id = ?`, tx.repo.ID)
+	return at
+}
+
+// SaveSetup notes whether copilot-setup-steps.yml is absent.
+func (tx *Tx) SaveSetup(lacking bool) {
+	tx.exec(`UPDATE repos SET lacks_setup = ?, setup_checked = ? WHERE id = ?`, lacking, seconds(tx.now), tx.repo.ID)
+}
+
+// A Feed is one of a repository's lists that is polled.
+type Feed string
+
+// The feeds.
+const (
+	RunFeed     Feed = "runs"
+	PullFeed    Feed = "pulls"
+	CommentFeed Feed = "comments"
+)
+
+// A Cursor says how much of a feed is stored: everything from Oldest to Newest.
+type Cursor struct {
+	Feed   Feed
+	ETag   string // of the first page
+	Newest time.Time
+	// Floor is the oldest time on the first page, or zero if that is the only one.
+	Floor time.Time
+	// Oldest is zero once the feed has been read to its end.
+	Oldest time.Time
+	// NextPage is where the past goes on. It is 0 before the first poll.
+	NextPage int
+}
+
+var cursors = table[Cursor]{"polls", "feed etag newest floor oldest next_page", func(c *Cursor) []any {
+	return []any{&c.Feed, &c.ETag, unix{&c.Newest}, unix{&c.Floor}, unix{&c.Oldest}, &c.NextPage}
+}}
+
+// Cursor returns a feed's cursor.
+func (tx *Tx) Cursor(feed Feed) Cursor {
+	c, _ := cursors.one(tx, `WHERE repo_id = ? AND feed = ?`, tx.repo.ID, feed)
+	c.Feed = feed
+	return c
+}
+
+// SaveCursor belongs in the transaction that stores the items it covers, or a
+// crash would hide them behind a 304.
+func (tx *Tx) SaveCursor(c Cursor) { cursors.put(tx, c, "repo_id", tx.repo.ID) }
+
+// ListedAt reports whether every run created since then is stored.
+func (tx *Tx) ListedAt(t time.Time) bool {
+	c := tx.Cursor(RunFeed)
+	return c.NextPage != 0 && (c.Oldest.IsZero() || t.After(c.Oldest))
+}

@@ -1,0 +1,186 @@
+package store
+
+import (
+	"iter"
+	"strconv"
+	"time"
+
+	"whyred/triage"
+)
+
+var runs = table[triage.Run]{"runs", `id attempt workflow_id workflow path event branch head_sha head_repo_id head_owner fork
+	actor head_author head_at conclusion created_at started_at url pr pull_sought known_attempts`, func(r *triage.Run) []any {
+	return []any{&r.ID, &r.Attempt, &r.WorkflowID, &r.Workflow, &r.Path, &r.Event, &r.Branch, &r.HeadSHA, &r.HeadRepoID, &r.HeadOwner, &r.Fork,
+		&r.Actor, &r.HeadAuthor, unix{&r.HeadAt}, &r.Conclusion, unix{&r.CreatedAt}, unix{&r.StartedAt}, &r.URL, &r.PR, &r.PullSought, &r.KnownAttempts}
+}}
+
+// These repeat the conditions of partial indexes, which SQLite matches by text.
+const (
+	notGreen = `(conclusion NOT IN ('success', 'skipped') OR attempt > 1)`
+	ofPull   = `runs.repo_id = ? AND runs.pr = ? AND runs.pr != 0`
+)
+
+type branchKey struct {
+	workflowID int64
+	branch     string
+}
+
+// SaveRuns stores what is new about runs, and queues the work that follows.
+func (tx *Tx) SaveRuns(listed []triage.Run) {
+	ids := make([]int64, len(listed))
+	for i, run := range listed {
+		ids[i] = run.ID
+	}
+	stored := map[int64]triage.Run{}
+	for _, run := range runs.all(tx, `WHERE id IN (SELECT value FROM json_each(?))`, asJSON{ids}) {
+		stored[run.ID] = run
+	}
+	since := tx.Since()
+	for _, run := range listed {
+		old, known := stored[run.ID]
+		if known && !supersedes(run, old) {
+			continue
+		}
+		run.PR, run.PullSought = old.PR, old.PullSought
+		run.KnownAttempts = min(old.KnownAttempts, run.Attempt-1)
+		if run.PR == 0 {
+			run.PR = triage.MatchPull(tx.repo, run, tx.pullsFrom(run.Branch))
+		}
+		tx.putRun(run)
+		if !since.IsZero() && !run.StartedAt.Before(since) {
+			tx.queueJobs(run)
+		}
+	}
+}
+
+// supersedes keeps a slow or stale response from undoing a newer one. A run that
+// awaited approval starts in the same attempt.
+func supersedes(run, old triage.Run) bool {
+	if run.Attempt != old.Attempt {
+		return run.Attempt > old.Attempt
+	}
+	return run.Conclusion != old.Conclusion && (run.Conclusion != triage.Unfinished || old.Conclusion == triage.ActionRequired)
+}
+
+func (tx *Tx) putRun(run triage.Run) {
+	runs.put(tx, run, "repo_id", tx.repo.ID)
+	tx.wake(aboutRun, run.ID)
+	tx.wake(aboutCommit, run.HeadSHA)
+	tx.wake(aboutBranch, branchKey{run.WorkflowID, run.Branch})
+	if run.Event == triage.MergeGroup {
+		tx.wake(aboutPull, run.PR)
+	}
+	if run.PR != 0 {
+		tx.QueuePublish(run.PR)
+	}
+}
+
+func (tx *Tx) queueJobs(run triage.Run) {
+	if !run.MayHoldFailure() || run.SettledAttempts() == 0 {
+		return
+	}
+	// A run's end is not listed, so allow for a long one.
+	const longRun = 6 * time.Hour
+	lane := Backfill
+	if tx.now.Sub(run.StartedAt) < triage.FreshFor+longRun {
+		lane = Fresh
+	}
+	tx.Queue(Task{Kind: Jobs, Key: strconv.FormatInt(run.ID, 10), PR: run.PR, Lane: lane, At: run.StartedAt})
+}
+
+// Run returns a run.
+func (tx *Tx) Run(id int64) (triage.Run, bool) {
+	tx.note(aboutRun, id)
+	return runs.one(tx, `WHERE id = ? AND repo_id = ?`, id, tx.repo.ID)
+}
+
+// RunsOn returns the known runs of a commit, oldest first.
+func (tx *Tx) RunsOn(sha string) []triage.Run {
+	tx.note(aboutCommit, sha)
+	return runs.all(tx, `WHERE repo_id = ? AND head_sha = ? ORDER BY created_at, id`, tx.repo.ID, sha)
+}
+
+// RunsOfPull returns a pull request's runs, oldest first.
+func (tx *Tx) RunsOfPull(pr int) []triage.Run {
+	return runs.all(tx, `WHERE `+ofPull+` ORDER BY created_at, id`, tx.repo.ID, pr)
+}
+
+// LatestRuns returns a workflow's last few runs on a branch, newest first.
+func (tx *Tx) LatestRuns(workflowID int64, branch string) []triage.Run {
+	tx.note(aboutBranch, branchKey{workflowID, branch})
+	return runs.all(tx, `WHERE repo_id = ? AND branch = ? AND workflow_id = ? AND NOT fork ORDER BY created_at DESC, id DESC LIMIT 20`, tx.repo.ID, branch, workflowID)
+}
+
+// RunsAfter yields the later runs of a run's workflow on its pull request or,
+// outside one, on its branch, oldest first.
+func (tx *Tx) RunsAfter(first triage.Run) iter.Seq[triage.Run] {
+	const batch = 8
+	line, args := `repo_id = ? AND branch = ? AND pr = 0`, []any{tx.repo.ID, first.Branch}
+	if first.PR != 0 {
+		line, args = ofPull, []any{tx.repo.ID, first.PR}
+	}
+	return func(yield func(triage.Run) bool) {
+		for last := first; ; {
+			later := runs.all(tx, `WHERE `+line+` AND workflow_id = ? AND (created_at, id) > (?, ?) ORDER BY created_at, id LIMIT ?`,
+				append(args, first.WorkflowID, seconds(last.CreatedAt), last.ID, batch)...)
+			for _, last = range later {
+				tx.note(aboutRun, last.ID)
+				if !yield(last) {
+					return
+				}
+			}
+			if len(later) < batch { // only a reader that reached the end cares what comes next
+				tx.note(aboutBranch, branchKey{first.WorkflowID, first.Branch})
+				return
+			}
+		}
+	}
+}
+
+// HeadAt returns the head that a pull request's CI had last run on by then.
+func (tx *Tx) HeadAt(pr int, t time.Time) (triage.Run, bool) {
+	return runs.one(tx, `WHERE `+ofPull+` AND created_at <= ? AND event != ? ORDER BY created_at DESC, id DESC LIMIT 1`, tx.repo.ID, pr, seconds(t), triage.MergeGroup)
+}
+
+// FailedHeads counts a pull request's heads that had failed by then.
+func (tx *Tx) FailedHeads(pr int, t time.Time) (n int) {
+	tx.get([]any{&n}, `SELECT count(DISTINCT head_sha) FROM runs WHERE `+ofPull+` AND created_at <= ? AND event != ? AND conclusion IN (?, ?, ?)`,
+		tx.repo.ID, pr, seconds(t), triage.MergeGroup, triage.Failure, triage.TimedOut, triage.StartupFailure)
+	return n
+}
+
+// A Watch is a run that may yet change, though it has left the first page.
+type Watch struct {
+	RunID     int64
+	ETag      string
+	StartedAt time.Time
+	CheckedAt time.Time
+	// Live means that an open pull request has it as its head, or that it has not ended.
+	Live bool
+	// Unsettled means that a failure of its has no outcome yet.
+	Unsettled bool
+}
+
+// Watches returns the unfinished and failed runs started since then that the
+// first page no longer shows, the longest unchecked first.
+func (tx *Tx) Watches(since time.Time) []Watch {
+	return all(tx, func(w *Watch) []any {
+		return []any{&w.RunID, &w.ETag, unix{&w.StartedAt}, unix{&w.CheckedAt}, &w.Live, &w.Unsettled}
+	}, `SELECT id, etag, started_at, checked_at,
+			conclusion = '' OR EXISTS (SELECT 1 FROM pulls p WHERE p.repo_id = runs.repo_id AND p.number = runs.pr AND p.closed_at = 0 AND p.head_sha = runs.head_sha),
+			EXISTS (SELECT 1 FROM jobs JOIN cases ON cases.job_id = jobs.id WHERE jobs.run_id = runs.id AND cases.outcome = 'open')
+		FROM runs WHERE repo_id = ? AND `+notGreen+` AND started_at >= ? AND created_at <= ?
+			AND conclusion NOT IN ('success', 'skipped') AND checked_at >= 0 ORDER BY checked_at, id`,
+		tx.repo.ID, seconds(since), seconds(tx.Cursor(RunFeed).Floor))
+}
+
+// MarkChecked notes a watched run's ETag. It belongs in the transaction that
+// saves the run.
+func (tx *Tx) MarkChecked(runID int64, etag string) {
+	tx.exec(`UPDATE runs SET etag = ?, checked_at = ? WHERE id = ?`, etag, seconds(tx.now), runID)
+}
+
+// StopWatching is for a run that has been deleted.
+func (tx *Tx) StopWatching(runID int64) {
+	tx.exec(`UPDATE runs SET checked_at = -1 WHERE id = ?`, runID)
+}

@@ -1,0 +1,199 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"whyred/triage"
+)
+
+// A Tx is a transaction on one repository's rows. Its methods return no errors:
+// the first one turns every later call into a no-op, and fails the transaction.
+// That lets it serve as the Facts of the pure stages.
+type Tx struct {
+	ctx  context.Context
+	sql  *sql.Tx
+	err  error
+	repo triage.Repo
+	lane Lane
+	now  time.Time
+	// topics notes the facts that have been read. See interests.go.
+	topics map[topic]bool
+}
+
+// Update runs a writing transaction. Work that it causes is queued in the lane.
+func (db *DB) Update(ctx context.Context, repo triage.Repo, lane Lane, do func(*Tx)) error {
+	return db.transact(ctx, db.writer, &Tx{repo: repo, lane: lane}, do)
+}
+
+// View runs a reading transaction.
+func (db *DB) View(ctx context.Context, repo triage.Repo, do func(*Tx)) error {
+	return db.transact(ctx, db.reader, &Tx{repo: repo}, do)
+}
+
+func (db *DB) transact(ctx context.Context, pool *sql.DB, tx *Tx, do func(*Tx)) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// Transactions are short, and a context that can end costs a goroutine a query.
+	tx.ctx, tx.now, tx.topics = context.WithoutCancel(ctx), db.Now(), map[topic]bool{}
+	if tx.sql, err = pool.BeginTx(tx.ctx, nil); err != nil {
+		return db.fault(err)
+	}
+	defer func() { _ = tx.sql.Rollback() }() // does nothing after a commit
+	if do(tx); tx.err != nil {
+		return db.fault(tx.err)
+	}
+	return db.fault(tx.sql.Commit())
+}
+
+// exec reports whether the statement changed any row.
+func (tx *Tx) exec(query string, args ...any) bool {
+	if tx.err != nil {
+		return false
+	}
+	result, err := tx.sql.ExecContext(tx.ctx, query, args...)
+	if tx.err = err; err != nil {
+		return false
+	}
+	changed, _ := result.RowsAffected()
+	return changed > 0
+}
+
+// get scans one row, and reports whether there was one.
+func (tx *Tx) get(into []any, query string, args ...any) bool {
+	if tx.err != nil {
+		return false
+	}
+	err := tx.sql.QueryRowContext(tx.ctx, query, args...).Scan(into...)
+	if !errors.Is(err, sql.ErrNoRows) {
+		tx.err = err
+	}
+	return err == nil
+}
+
+// each scans every row into the same place, and calls visit after each.
+func (tx *Tx) each(into []any, visit func(), query string, args ...any) {
+	if tx.err != nil {
+		return
+	}
+	rows, err := tx.sql.QueryContext(tx.ctx, query, args...)
+	if tx.err = err; err != nil {
+		return
+	}
+	defer rows.Close()
+	for tx.err == nil && rows.Next() {
+		if tx.err = rows.Scan(into...); tx.err == nil {
+			visit()
+		}
+	}
+	tx.err = errors.Join(tx.err, rows.Err())
+}
+
+// all returns every row of a query.
+func all[T any](tx *Tx, fields func(*T) []any, query string, args ...any) []T {
+	var row, zero T
+	var rows []T
+	tx.each(fields(&row), func() { rows, row = append(rows, row), zero }, query, args...)
+	return rows
+}
+
+func one[T any](tx *Tx, fields func(*T) []any, query string, args ...any) (row T, found bool) {
+	found = tx.get(fields(&row), query, args...)
+	return row, found
+}
+
+func itself[T any](value *T) []any { return []any{value} }
+
+// A table ties a struct's fields to columns, once for reading and writing both.
+type table[T any] struct {
+	name    string
+	columns string
+	fields  func(*T) []any
+}
+
+func (t table[T]) selection() string {
+	return t.name + "." + strings.Join(strings.Fields(t.columns), ", "+t.name+".")
+}
+
+func (t table[T]) all(tx *Tx, clauses string, args ...any) []T {
+	return all(tx, t.fields, "SELECT "+t.selection()+" FROM "+t.name+" "+clauses, args...)
+}
+
+func (t table[T]) one(tx *Tx, clauses string, args ...any) (T, bool) {
+	return one(tx, t.fields, "SELECT "+t.selection()+" FROM "+t.name+" "+clauses, args...)
+}
+
+// put inserts a row or updates the one with its key, and reports whether that
+// changed anything. Extra holds pairs of a further column and its value.
+func (t table[T]) put(tx *Tx, row T, extra ...any) bool {
+	columns, values := strings.Fields(t.columns), t.fields(&row)
+	for i := 0; i < len(extra); i += 2 {
+		columns, values = append(columns, extra[i].(string)), append(values, extra[i+1])
+	}
+	old, proposed := strings.Join(columns, ", "), "excluded."+strings.Join(columns, ", excluded.")
+	return tx.exec(fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s) ON CONFLICT DO UPDATE SET (%[2]s) = (%[4]s) WHERE (%[2]s) != (%[4]s)",
+		t.name, old, strings.Repeat(", ?", len(columns)-1), proposed), values...)
+}
+
+// unix stores a time as Unix seconds, and the zero time as 0.
+type unix struct{ t *time.Time }
+
+func seconds(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.Unix()
+}
+
+func (u unix) Value() (driver.Value, error) { return seconds(*u.t), nil }
+
+func (u unix) Scan(value any) error {
+	*u.t = time.Time{}
+	if n, _ := value.(int64); n != 0 {
+		*u.t = time.Unix(n, 0).UTC()
+	}
+	return nil
+}
+
+// asJSON stores what its pointer points to as JSON text.
+type asJSON struct{ pointer any }
+
+func (j asJSON) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.pointer)
+	return string(text), err
+}
+
+func (j asJSON) Scan(value any) error {
+	text, _ := value.(string)
+	if text == "null" {
+		return nil
+	}
+	return json.Unmarshal([]byte(text), j.pointer)
+}
+
+// words stores a list of single words, which is quicker to read than JSON.
+type words[T ~string] struct{ list *[]T }
+
+func (w words[T]) Value() (driver.Value, error) {
+	var text strings.Builder
+	for _, word := range *w.list {
+		text.WriteString(string(word) + " ")
+	}
+	return strings.TrimSpace(text.String()), nil
+}
+
+func (w words[T]) Scan(value any) error {
+	text, _ := value.(string)
+	*w.list = make([]T, 0, strings.Count(text, " ")+1)
+	for word := range strings.FieldsSeq(text) {
+		*w.list = append(*w.list, T(word))
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package store
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+// SeenAt is when a job first got a verdict, or zero.
+func (tx *Tx) SeenAt(jobID int64) (at time.Time) {
+	tx.get([]any{unix{&at}}, `SELECT seen_at FROM cases WHERE job_id = ?`, jobID)
+	return at
+}
+
+// SaveDecision stores a job's verdict, or takes it away, and reports whether the
+// ruling is new. The decision is made again if a fact that this transaction has
+// read changes.
+func (tx *Tx) SaveDecision(run triage.Run, job triage.Job, d triage.Decision) bool {
+	tx.keepInterests(Decide, job.ID)
+	tx.saveFlakes(job.ID, d.Flakes)
+	if d.Verdict == nil {
+		if tx.exec(`DELETE FROM cases WHERE job_id = ?`, job.ID) {
+			tx.wake(aboutCase, job.ID)
+			tx.QueuePublish(run.PR)
+		}
+		return false
+	}
+	v := *d.Verdict
+	verdictID, isNew, changed := tx.saveVerdict(job.ID, v)
+	row := caseRow{JobID: job.ID, VerdictID: verdictID, Decision: d, Verdict: v, FailedAt: job.CompletedAt, SeenAt: tx.SeenAt(job.ID)}
+	if row.SeenAt.IsZero() {
+		row.SeenAt = tx.now
+	}
+	if lead := slices.IndexFunc(v.Failures, func(f rules.Failure) bool { return v.Cause != nil && f.At.Number == v.Cause.Number }); len(v.Failures) > 0 {
+		row.Test = v.Failures[max(lead, 0)].Test
+	}
+	if caseRows.put(tx, row, "repo_id", tx.repo.ID) {
+		tx.wakeOthers(aboutCase, job.ID, job.ID)
+		tx.wakeOthers(aboutCause, v.CauseKey, job.ID)
+		tx.queueForJob(Follow, job.ID)
+	}
+	if changed {
+		tx.QueuePublish(run.PR)
+	}
+	return isNew
+}
+
+type caseRow struct {
+	JobID, VerdictID int64
+	FailedAt, SeenAt time.Time
+	Test             string
+	Decision         triage.Decision
+	Verdict          triage.Verdict
+}
+
+var caseRows = table[caseRow]{"cases", "job_id verdict_id failed_at seen_at test first_class own_tier class kind cause_key summary mend unread", func(r *caseRow) []any {
+	v := &r.Verdict
+	return []any{&r.JobID, &r.VerdictID, unix{&r.FailedAt}, unix{&r.SeenAt}, &r.Test, &r.Decision.FirstClass, &r.Decision.OwnTier,
+		&v.Class, &v.Kind, &v.CauseKey, &v.Summary, &v.Mend, &v.Unread}
+}}
+
+// saveVerdict keeps the earlier verdict as history if the ruling differs, and
+// otherwise brings it up to date.
+func (tx *Tx) saveVerdict(jobID int64, v triage.Verdict) (id int64, isNew, changed bool) {
+	evidence := asJSON{v.Evidence}
+	v.Evidence = nil
+	var old triage.Verdict
+	found := tx.get([]any{&id, asJSON{&old}}, `SELECT id, body FROM verdicts WHERE job_id = ? ORDER BY id DESC LIMIT 1`, jobID)
+	if found && old.Class == v.Class && old.Kind == v.Kind && old.Basis == v.Basis && old.Base == v.Base && old.Summary == v.Summary {
+		return id, false, tx.exec(`UPDATE verdicts SET body = ?1, evidence = ?2 WHERE id = ?3 AND (body != ?1 OR evidence != ?2)`, asJSON{v}, evidence, id)
+	}
+	tx.get([]any{&id}, `INSERT INTO verdicts (job_id, at, evidence, body) VALUES (?, ?, ?, ?) RETURNING id`, jobID, seconds(tx.now), evidence, asJSON{v})
+	return id, true, true
+}
+
+var flakes = table[triage.Flake]{"flakes", "test signature rules_version job_id pr branch failed_at passed_at failed_url passed_url", func(f *triage.Flake) []any {
+	return []any{&f.Test, &f.Signature, &f.RulesVersion, &f.JobID, &f.PR, &f.Branch, unix{&f.FailedAt}, unix{&f.PassedAt}, &f.FailedURL, &f.PassedURL}
+}}
+
+func (tx *Tx) saveFlakes(jobID int64, proven []triage.Flake) {
+	old := flakes.all(tx, `WHERE job_id = ? ORDER BY rowid`, jobID)
+	if slices.Equal(old, proven) {
+		return
+	}
+	tx.exec(`DELETE FROM flakes WHERE job_id = ?`, jobID)
+	for _, flake := range proven {
+		flakes.put(tx, flake, "repo_id", tx.repo.ID)
+	}
+	for _, flake := range slices.Concat(old, proven) {
+		tx.wakeOthers(aboutTest, flake.Test, jobID)
+	}
+}
+
+// Flakes returns a test's proven flakes in a period, newest first.
+func (tx *Tx) Flakes(test string, from, to time.Time) []triage.Flake {
+	tx.note(aboutTest, test)
+	return flakes.all(tx, `WHERE repo_id = ? AND test = ? AND failed_at BETWEEN ? AND ? ORDER BY failed_at DESC, job_id DESC`, tx.repo.ID, test, seconds(from), seconds(to))
+}
+
+// PullsWithCause returns the first few pull requests to fail for a cause in a period.
+func (tx *Tx) PullsWithCause(key string, from, to time.Time) []int {
+	const few = 5
+	found := all(tx, itself[int], `SELECT runs.pr FROM cases JOIN jobs ON jobs.id = cases.job_id JOIN runs ON runs.id = jobs.run_id
+		WHERE cases.repo_id = ? AND cause_key = ? AND failed_at BETWEEN ? AND ? AND runs.pr != 0
+		GROUP BY runs.pr ORDER BY min(failed_at), runs.pr LIMIT ?`, tx.repo.ID, key, seconds(from), seconds(to), few)
+	if len(found) < few { // in an outage, each new victim need not rewrite every other's comment
+		tx.note(aboutCause, key)
+	}
+	return found
+}
+
+const hindsightColumns = "outcome, judgement, ended_at, passed_in, agent_attempts, origin, blockers, fix"
+
+func hindsightFields(h *triage.Hindsight) []any {
+	return []any{&h.Outcome, &h.Judgement, unix{&h.EndedAt}, &h.PassedIn, &h.AgentAttempts, &h.Origin, words[triage.Blocker]{&h.Blockers}, asJSON{&h.Fix}}
+}
+
+// SaveHindsight stores what became of a case. It is followed again if a fact
+// that this transaction has read changes.
+func (tx *Tx) SaveHindsight(c triage.Case, h triage.Hindsight) {
+	tx.keepInterests(Follow, c.Job.ID)
+	if reflect.DeepEqual(h, c.Hindsight) {
+		return
+	}
+	var lines int
+	var weakening string
+	if h.Fix != nil {
+		for _, file := range h.Fix.Files {
+			lines += file.Lines
+			if file.Weakens != "" && weakening == "" {
+				weakening = file.Path + ": " + file.Weakens
+			}
+		}
+	}
+	tx.exec(`UPDATE cases SET (`+hindsightColumns+`, fix_lines, fix_by_agent, weakening) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE job_id = ?`,
+		append(hindsightFields(&h), lines, h.Fix != nil && h.Fix.ByAgent, weakening, c.Job.ID)...)
+	tx.wakeOthers(aboutCase, c.Job.ID, c.Job.ID)
+	tx.QueuePublish(c.Run.PR)
+}
+
+// SaveFeedback stores the class that someone gave to a job.
+func (tx *Tx) SaveFeedback(jobID int64, class rules.Class) {
+	tx.exec(`UPDATE cases SET feedback = ? WHERE job_id = ?`, class, jobID)
+}
+
+// SaveExplanation stores an exchange with the model about a case's cause.
+func (tx *Tx) SaveExplanation(c triage.Case, e triage.Explanation) {
+	prompt := e.Prompt
+	e.Prompt = ""
+	tx.exec(`INSERT INTO explanations (repo_id, cause, at, tokens, prompt, body) VALUES (?, ?, ?, ?, ?, ?)`,
+		tx.repo.ID, c.ExplanationKey(), seconds(e.At), e.PromptTokens+e.CompletionTokens, prompt, asJSON{e})
+}
+
+// Explanation returns the latest exchange about a case's cause, or nil.
+func (tx *Tx) Explanation(c triage.Case) *triage.Explanation {
+	var e triage.Explanation
+	if !tx.get([]any{asJSON{&e}, &e.Prompt}, `SELECT body, prompt FROM explanations WHERE repo_id = ? AND cause = ? ORDER BY id DESC LIMIT 1`, c.Repo.ID, c.ExplanationKey()) {
+		return nil
+	}
+	return &e
+}
+
+// TokensSince counts the model's tokens, over all repositories.
+func (tx *Tx) TokensSince(t time.Time) (n int) {
+	tx.get([]any{&n}, `SELECT coalesce(sum(tokens), 0) FROM explanations WHERE at >= ?`, seconds(t))
+	return n
+}

@@ -1,0 +1,151 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"whyred/triage"
+)
+
+// A Kind is a kind of work.
+type Kind string
+
+// The kinds of work, with what their key names.
+const (
+	Discover Kind = "discover" // a name from github.repos
+	Poll     Kind = "poll"     // nothing: the repository itself
+	History  Kind = "history"  // a feed
+	Jobs     Kind = "jobs"     // a run
+	Decide   Kind = "decide"   // a job
+	Follow   Kind = "follow"   // a job
+	Publish  Kind = "publish"  // a pull request
+	Explain  Kind = "explain"  // a job
+	Prune    Kind = "prune"    // nothing
+)
+
+// Work waits for the earlier stages on its pull request, so that a comment is
+// written once and not after each job. Stage 0 neither waits nor is waited for.
+var stages = map[Kind]int{Jobs: 1, Decide: 1, Follow: 2, Publish: 3}
+
+// A Lane is a queue with workers of its own, so that none can hold up another.
+type Lane int
+
+// The lanes. Work queued in two lanes goes in the later.
+const (
+	Backfill Lane = iota
+	Polling
+	Model
+	Fresh
+	Posting
+)
+
+// A Task is one row of work.
+type Task struct {
+	RepoID int64
+	Kind   Kind
+	Key    string
+	PR     int
+	Lane   Lane
+	// At is the time of the event. The newest goes first.
+	At time.Time
+
+	ID      int64
+	Tries   int
+	version int
+}
+
+// Number is the key, for the kinds whose key is an id.
+func (t Task) Number() int64 {
+	n, _ := strconv.ParseInt(t.Key, 10, 64)
+	return n
+}
+
+// Queue adds work, or makes it due again. If it is running, it will run once more.
+func (tx *Tx) Queue(t Task) {
+	tx.exec(`INSERT INTO work (repo_id, kind, key, pr, lane, stage, at) VALUES (?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET pr = excluded.pr, lane = max(lane, excluded.lane), at = max(at, excluded.at), version = version + 1, due_at = 0`,
+		tx.repo.ID, t.Kind, t.Key, t.PR, t.Lane, stages[t.Kind], seconds(t.At))
+}
+
+func (tx *Tx) queueForJob(kind Kind, jobID int64) {
+	t := Task{Kind: kind, Key: strconv.FormatInt(jobID, 10), Lane: tx.lane}
+	if tx.get([]any{&t.PR, unix{&t.At}}, `SELECT runs.pr, jobs.completed_at FROM jobs JOIN runs ON runs.id = jobs.run_id WHERE jobs.id = ?`, jobID) {
+		if tx.now.Sub(t.At) < triage.FreshFor {
+			t.Lane = Fresh
+		}
+		tx.Queue(t)
+	}
+}
+
+// QueuePublish has a pull request's comment looked at, if it could have one.
+func (tx *Tx) QueuePublish(pr int) {
+	var concerned bool
+	tx.get([]any{&concerned}, `SELECT ?2 != 0 AND (
+		EXISTS (SELECT 1 FROM runs JOIN jobs ON jobs.run_id = runs.id JOIN cases ON cases.job_id = jobs.id WHERE runs.repo_id = ?1 AND runs.pr = ?2 AND runs.pr != 0)
+		OR EXISTS (SELECT 1 FROM comments WHERE repo_id = ?1 AND pr = ?2)
+		OR EXISTS (SELECT 1 FROM commands WHERE repo_id = ?1 AND pr = ?2 AND state = ?3))`, tx.repo.ID, pr, Unchecked)
+	if !concerned {
+		return
+	}
+	lane := Posting
+	if tx.lane == Backfill {
+		lane = Backfill
+	}
+	tx.Queue(Task{Kind: Publish, Key: strconv.Itoa(pr), PR: pr, Lane: lane, At: tx.now})
+}
+
+// A Claim says which work may start.
+type Claim struct {
+	Lane Lane
+	// PassStart keeps work that failed in this pass for the next one.
+	PassStart time.Time
+	Repos     []int64
+	Running   []int64
+	Limit     int
+}
+
+// Due returns work that may start, the newest first. Backfill also waits until
+// its repository's past is listed, which saves looking up what is about to come.
+func (db *DB) Due(ctx context.Context, c Claim) (tasks []Task, err error) {
+	err = db.View(ctx, triage.Repo{}, func(tx *Tx) {
+		tasks = all(tx, func(t *Task) []any {
+			return []any{&t.ID, &t.RepoID, &t.Kind, &t.Key, &t.PR, &t.Lane, unix{&t.At}, &t.Tries, &t.version}
+		}, `SELECT id, repo_id, kind, key, pr, lane, at, tries, version FROM work w INDEXED BY work_in_order
+			WHERE lane = ?1 AND due_at < ?2
+			AND repo_id IN (SELECT value FROM json_each(?3)) AND id NOT IN (SELECT value FROM json_each(?4) WHERE value NOT NULL)
+			AND (stage < 2 OR NOT EXISTS (SELECT 1 FROM work e INDEXED BY work_by_pull WHERE e.repo_id = w.repo_id AND e.pr = w.pr
+				AND e.stage BETWEEN 1 AND w.stage - 1 AND e.due_at < ?2 AND (e.lane != ?6 OR w.lane = ?6)))
+			AND (stage = 0 OR lane != ?6 OR NOT EXISTS (SELECT 1 FROM work h WHERE h.repo_id = w.repo_id AND h.kind = ?7 AND h.due_at < ?2))
+			ORDER BY at DESC LIMIT ?5`,
+			c.Lane, c.PassStart.UnixNano(), asJSON{c.Repos}, asJSON{c.Running}, c.Limit, Backfill, History)
+	})
+	return tasks, err
+}
+
+// Finish deletes work that is done, unless it was queued again meanwhile.
+func (db *DB) Finish(ctx context.Context, t Task) error {
+	return db.Update(ctx, triage.Repo{}, t.Lane, func(tx *Tx) {
+		tx.exec(`DELETE FROM work WHERE id = ? AND version = ?`, t.ID, t.version)
+	})
+}
+
+// Postpone keeps work for the first pass that starts after a time, unless it
+// was queued again meanwhile.
+func (db *DB) Postpone(ctx context.Context, t Task, until time.Time, reason string) error {
+	return db.Update(ctx, triage.Repo{}, t.Lane, func(tx *Tx) {
+		tx.exec(`UPDATE work SET due_at = ?, tries = ?, error = ? WHERE id = ? AND version = ?`, until.UnixNano(), t.Tries, reason, t.ID, t.version)
+	})
+}
+
+// Queued counts the work that some repositories have due in a pass.
+func (db *DB) Queued(ctx context.Context, repos []int64, passStart time.Time) (n int, err error) {
+	err = db.View(ctx, triage.Repo{}, func(tx *Tx) {
+		tx.get([]any{&n}, `SELECT count(*) FROM work WHERE repo_id IN (SELECT value FROM json_each(?)) AND due_at < ?`, asJSON{repos}, passStart.UnixNano())
+	})
+	return n, err
+}
+
+// ForgetPolling drops the polls that a killed process left, whose configuration
+// may have named other repositories.
+func (tx *Tx) ForgetPolling() { tx.exec(`DELETE FROM work WHERE lane = ?`, Polling) }

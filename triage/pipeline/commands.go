@@ -1,0 +1,91 @@
+package pipeline
+
+import (
+	"context"
+	"strings"
+
+	"whyred/store"
+	"whyred/triage"
+	"whyred/triage/comment"
+	"whyred/triage/github"
+)
+
+// saveComments keeps only the commands in comments, and signs of one of ours.
+func (w worker) saveComments(tx *store.Tx, comments []triage.Comment) {
+	for _, c := range comments {
+		if c.PR == 0 {
+			continue
+		}
+		if strings.HasPrefix(c.Body, comment.Marker) {
+			tx.SuspectComment(c.PR)
+		}
+		for _, command := range comment.Commands(c) {
+			command.Check = w.opts.Redactor.Text(command.Check)
+			tx.SaveCommand(command)
+		}
+	}
+}
+
+func (w worker) commandsIn(ctx context.Context, pr int, state store.CommandState) (pull triage.Pull, commands []triage.Command, err error) {
+	err = w.view(ctx, func(tx *store.Tx) {
+		pull, _ = tx.Pull(pr)
+		commands = tx.CommandsIn(pr, state)
+	})
+	return pull, commands, err
+}
+
+// authorise accepts commands from the pull request's author and from writers.
+func (w worker) authorise(ctx context.Context, pr int) error {
+	pull, commands, err := w.commandsIn(ctx, pr, store.Unchecked)
+	if err != nil || len(commands) == 0 {
+		return err
+	}
+	if pull.Number == 0 {
+		if err := w.fetchPull(ctx, pr); err != nil {
+			return err
+		}
+		return w.authorise(ctx, pr)
+	}
+	allowed := map[string]bool{pull.Author: true}
+	for _, command := range commands {
+		if _, known := allowed[command.Author]; !known {
+			if allowed[command.Author], err = w.gh.MayWrite(ctx, w.repo, command.Author); err != nil {
+				return err
+			}
+		}
+		state := store.Refused
+		if allowed[command.Author] {
+			state = store.Accepted
+		}
+		if err := w.update(ctx, func(tx *store.Tx) { tx.AdvanceCommand(command, state) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// acknowledge reacts to each accepted command, unless it is stale history.
+func (w worker) acknowledge(ctx context.Context, pr int) error {
+	pull, commands, err := w.commandsIn(ctx, pr, store.Accepted)
+	if err != nil {
+		return err
+	}
+	for _, command := range commands {
+		if pull.Open() || w.db.Now().Sub(command.At) < triage.FreshFor {
+			if !w.mayPost() {
+				return errHeld
+			}
+			reaction := github.ThumbsUp
+			if command.Verb == triage.Wrong && command.Class == "" {
+				reaction = github.Confused
+			}
+			if _, err := w.gh.React(ctx, w.repo, command.CommentID, reaction); err != nil && !github.Refused(err) {
+				return err
+			}
+		}
+		if err := w.update(ctx, func(tx *store.Tx) { tx.AdvanceCommand(command, store.Answered) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

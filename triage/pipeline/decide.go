@@ -1,0 +1,96 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"whyred/store"
+	"whyred/triage"
+	"whyred/triage/outcome"
+	"whyred/triage/verdict"
+)
+
+// findFailures queues a decision for each job of a run that may have failed.
+func (w worker) findFailures(ctx context.Context, runID int64) error {
+	if err := w.fetch(ctx, triage.Need{Kind: triage.NeedJobs, ID: runID}); err != nil {
+		return err
+	}
+	return w.update(ctx, func(tx *store.Tx) {
+		for _, job := range w.suspects(tx, runID) {
+			tx.QueueDecision(job.ID)
+		}
+	})
+}
+
+func (w worker) suspects(tx *store.Tx, runID int64) []triage.Job {
+	run, _ := tx.Run(runID)
+	return slices.DeleteFunc(tx.Jobs(runID), func(job triage.Job) bool {
+		return !job.Conclusion.Suspect() || job.Copy || w.ignores(run, job)
+	})
+}
+
+// decide stores a job's verdict.
+func (w worker) decide(ctx context.Context, jobID int64) error {
+	settings := verdict.Settings{RulesVersion: w.engine.Version(), FlakyWindow: w.opts.FlakyWindow}
+	return w.settle(ctx, func(tx *store.Tx) ([]triage.Need, func()) {
+		run, job, _ := tx.Job(jobID)
+		subject := verdict.Subject{Run: run, Job: job, SeenAt: tx.SeenAt(jobID)}
+		if subject.SeenAt.IsZero() {
+			subject.SeenAt = w.db.Now()
+		}
+		d := verdict.Decide(subject, tx, settings)
+		return d.Needs, func() {
+			if tx.SaveDecision(run, job, d) {
+				w.count(func(s *Stats) { s.Verdicts++ })
+				w.opts.Log.Info("verdict", "repo", w.repo.Name, "pr", run.PR, "job_id", jobID, "class", d.Verdict.Class, "kind", d.Verdict.Kind)
+			}
+		}
+	})
+}
+
+// follow stores what became of a failure.
+func (w worker) follow(ctx context.Context, jobID int64) error {
+	return w.settle(ctx, func(tx *store.Tx) ([]triage.Need, func()) {
+		c, ok := tx.Case(jobID)
+		if !ok {
+			return nil, func() {}
+		}
+		h, needs := outcome.Follow(c, tx, w.opts.Agents)
+		return needs, func() { tx.SaveHindsight(c, h) }
+	})
+}
+
+// settle draws a conclusion, fetches what it lacked, and draws it again, until
+// each need has had one try. Only then is it saved, in the transaction that
+// drew it. A need that remains leaves the task to be run again.
+func (w worker) settle(ctx context.Context, draw func(*store.Tx) (needs []triage.Need, save func())) error {
+	tried := map[triage.Need]bool{}
+	var failed []error
+	for {
+		var untried []triage.Need
+		var lacking bool
+		if err := w.update(ctx, func(tx *store.Tx) {
+			needs, save := draw(tx)
+			lacking = len(needs) > 0
+			if untried = slices.DeleteFunc(needs, func(n triage.Need) bool { return tried[n] }); len(untried) == 0 {
+				save()
+			}
+		}); err != nil || !lacking {
+			return err
+		}
+		if len(untried) == 0 {
+			if err := errors.Join(failed...); err != nil {
+				return err
+			}
+			return errLater
+		}
+		// One at a time: each fact can make the others needless.
+		tried[untried[0]] = true
+		err := w.fetch(ctx, untried[0])
+		if blocking(ctx, err) {
+			return err
+		}
+		failed = append(failed, reportable(err))
+	}
+}

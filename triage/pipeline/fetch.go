@@ -1,0 +1,153 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"whyred/store"
+	"whyred/triage"
+	"whyred/triage/github"
+	"whyred/triage/outcome"
+)
+
+// fetch gets and stores a fact. Tasks that need the same one share the request,
+// except across urgencies: backfill may be made to wait.
+func (w worker) fetch(ctx context.Context, need triage.Need) error {
+	_, err, _ := w.flights.Do(fmt.Sprint(w.repo.ID, need, w.task.Lane == store.Backfill), func() (any, error) {
+		switch need.Kind {
+		case triage.NeedJobs:
+			return nil, w.fetchJobs(ctx, need.ID)
+		case triage.NeedReading:
+			return nil, w.fetchReading(ctx, need.ID)
+		case triage.NeedPull:
+			return nil, w.fetchPull(ctx, int(need.ID))
+		case triage.NeedPullOfRun:
+			return nil, w.fetchPullOfRun(ctx, need.ID)
+		case triage.NeedAncestors:
+			return nil, w.fetchAncestors(ctx, need.SHA)
+		case triage.NeedRunsOfCommit:
+			return nil, w.fetchRunsOfCommit(ctx, need.SHA)
+		default:
+			return nil, w.fetchChange(ctx, need.Range)
+		}
+	})
+	return err
+}
+
+func (w worker) fetchJobs(ctx context.Context, runID int64) error {
+	var run triage.Run
+	if err := w.view(ctx, func(tx *store.Tx) { run, _ = tx.Run(runID) }); err != nil || !run.LacksJobs() {
+		return err
+	}
+	jobs, err := w.gh.Jobs(ctx, w.repo, runID)
+	if github.Absent(err) { // deleted, which must not read as "the check did not run"
+		return errLater
+	} else if err != nil {
+		return err
+	}
+	current := triage.Current(jobs)
+	lagging := run.Conclusion != triage.Unfinished && slices.ContainsFunc(current, func(j triage.Job) bool { return j.Conclusion == triage.Unfinished })
+	if lagging && w.task.Tries < 2 && w.db.Now().Sub(run.StartedAt) < triage.FreshFor {
+		return errLater
+	}
+	outdated := slices.ContainsFunc(jobs, func(j triage.Job) bool { return j.Attempt > run.Attempt })
+	if run.Conclusion.Failed() && !outdated && !slices.ContainsFunc(current, func(j triage.Job) bool { return j.Conclusion.Suspect() }) {
+		jobs = append(jobs, triage.StandIn(run))
+	}
+	return w.update(ctx, func(tx *store.Tx) { tx.SaveJobs(run, jobs) })
+}
+
+func (w worker) fetchPull(ctx context.Context, number int) error {
+	pull, err := w.gh.Pull(ctx, w.repo, number)
+	if github.Absent(err) {
+		return errLater
+	} else if err != nil {
+		return err
+	}
+	return w.update(ctx, func(tx *store.Tx) { tx.SavePulls([]triage.Pull{pull}) })
+}
+
+func (w worker) fetchPullOfRun(ctx context.Context, runID int64) error {
+	var run triage.Run
+	if err := w.view(ctx, func(tx *store.Tx) { run, _ = tx.Run(runID) }); err != nil {
+		return err
+	}
+	var pulls []triage.Pull
+	if run.PR == 0 && run.HeadOwner != "" {
+		var err error
+		if pulls, err = w.gh.PullsFrom(ctx, w.repo, run.HeadOwner, run.Branch); err != nil {
+			return err
+		}
+	}
+	return w.update(ctx, func(tx *store.Tx) {
+		tx.SavePulls(pulls)
+		tx.MarkPullSought(runID)
+	})
+}
+
+func (w worker) fetchAncestors(ctx context.Context, sha string) error {
+	var known bool
+	if err := w.view(ctx, func(tx *store.Tx) { _, known = tx.Commit(sha) }); err != nil || known {
+		return err
+	}
+	commits, err := w.gh.Ancestors(ctx, w.repo, sha)
+	if github.Absent(err) { // lost in a force-push: history ends here
+		commits = []triage.Commit{{SHA: sha, Search: triage.Unconfirmed}}
+	} else if err != nil {
+		return err
+	}
+	return w.update(ctx, func(tx *store.Tx) { tx.SaveCommits(commits) })
+}
+
+func (w worker) fetchRunsOfCommit(ctx context.Context, sha string) error {
+	runs, search, err := w.gh.RunsOfCommit(ctx, w.repo, sha)
+	if err != nil {
+		return err
+	}
+	return w.update(ctx, func(tx *store.Tx) {
+		tx.SaveRuns(runs)
+		tx.MarkSearched(sha, search)
+	})
+}
+
+func (w worker) fetchChange(ctx context.Context, r triage.Range) error {
+	var pull triage.Pull
+	var known bool
+	if err := w.view(ctx, func(tx *store.Tx) {
+		_, known = tx.Change(r)
+		pull, _ = tx.Pull(r.OwnOf)
+	}); err != nil || known {
+		return err
+	}
+	change, err := w.gh.Compare(ctx, w.repo, r.From, r.To)
+	if err == nil && pull.BaseSHA != "" && (change.TookInBase || change.Rewritten) {
+		change, err = w.withoutBase(ctx, change, r, pull.BaseSHA)
+	}
+	if github.Absent(err) { // lost in a force-push
+		change = triage.Change{Partial: true, Rewritten: true}
+	} else if err != nil {
+		return err
+	}
+	change.Files = outcome.Weakening(change.Files)
+	return w.update(ctx, func(tx *store.Tx) { tx.SaveChange(r, change) })
+}
+
+// withoutBase keeps the author's part of a range that merged or was rebased on
+// the base: the difference between the pull request's diffs at its two ends.
+func (w worker) withoutBase(ctx context.Context, whole triage.Change, r triage.Range, base string) (triage.Change, error) {
+	before, err := w.gh.Compare(ctx, w.repo, base, r.From)
+	if err != nil {
+		return whole, err
+	}
+	after, err := w.gh.Compare(ctx, w.repo, base, r.To)
+	if err != nil {
+		return whole, err
+	}
+	own := outcome.OwnChange(before, after)
+	own.Rewritten, own.TookInBase = whole.Rewritten, whole.TookInBase
+	if !whole.Rewritten && !whole.Partial { // a file can leave the diff because the base absorbed it
+		own.Files = slices.DeleteFunc(own.Files, func(f triage.FileChange) bool { return !whole.Touches(f.Path) })
+	}
+	return own, nil
+}

@@ -1,0 +1,191 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"whyred/store"
+	"whyred/triage"
+	"whyred/triage/comment"
+	"whyred/triage/github"
+	"whyred/triage/standing"
+)
+
+// A thread is a pull request's comment: as it is, and as it should be.
+type thread struct {
+	standing.Plan
+	pull   triage.Pull
+	posted store.Posted
+	// idle means that there is no comment and no call for one, or none to add.
+	idle bool
+}
+
+// publish acts on a pull request's commands, and brings its comment up to date.
+func (w worker) publish(ctx context.Context, pr int) error {
+	if err := w.authorise(ctx, pr); err != nil {
+		return err
+	}
+	written := w.keepCurrent(ctx, pr)
+	if blocking(ctx, written) {
+		return written
+	}
+	acknowledged := w.acknowledge(ctx, pr)
+	return cmp.Or(reportable(written), reportable(acknowledged), written, acknowledged)
+}
+
+func (w worker) mayPost() bool { return w.opts.Post && !w.opts.DryRun && w.postsIn(w.repo.Name) }
+
+func (w worker) keepCurrent(ctx context.Context, pr int) error {
+	for looked := false; ; {
+		t, lacking := w.survey(ctx, pr)
+		if blocking(ctx, lacking) {
+			return lacking
+		}
+		var err error
+		switch {
+		case t.idle:
+		case t.Wait && t.posted.CommentID == 0:
+			return errHeld
+		case !w.mayPost():
+			err = w.withhold(ctx, t)
+		case t.posted.CommentID == 0 && !looked:
+			if err := w.look(ctx, pr); err != nil {
+				return err
+			}
+			looked = true
+			continue
+		default:
+			if err = w.write(ctx, t); errors.Is(err, errDeleted) && !looked {
+				continue
+			}
+		}
+		return cmp.Or(err, lacking)
+	}
+}
+
+func (w worker) survey(ctx context.Context, pr int) (t thread, err error) {
+	err = w.settle(ctx, func(tx *store.Tx) ([]triage.Need, func()) {
+		pull, known := tx.Pull(pr)
+		in := standing.Thread{Pull: pull, Commands: tx.Commands(pr), Cases: slices.DeleteFunc(tx.CasesOfPull(pr), func(c triage.Case) bool {
+			return w.ignores(c.Run, c.Job)
+		})}
+		settings := standing.Settings{OnlyWhenNotYours: w.opts.OnlyWhenNotYours, HasModel: w.model != nil}
+		t = thread{Plan: standing.Of(in, tx, settings, w.db.Now()), pull: pull, posted: tx.Posted(pr)}
+		mayExist := t.posted.CommentID != 0 || t.posted.Suspected && pull.Open() && w.mayPost()
+		if t.idle = !known || len(in.Cases) == 0 || t.Muted || !t.Open && !mayExist; t.idle {
+			t.Needs = nil
+		}
+		return t.Needs, func() {
+			for jobID, class := range standing.Feedback(in) {
+				tx.SaveFeedback(jobID, class)
+			}
+		}
+	})
+	return t, err
+}
+
+// withhold keeps the task, so that the comment goes out once posting is on.
+func (w worker) withhold(ctx context.Context, t thread) error {
+	body := comment.Render(t.Standing)
+	if hash(body) == t.posted.BodyHash {
+		return nil
+	}
+	if !w.opts.DryRun || !w.postsIn(w.repo.Name) {
+		return errHeld
+	}
+	w.mu.Lock()
+	w.previews[Preview{Repo: w.repo.Name, PR: t.pull.Number}] = body
+	w.mu.Unlock()
+	return cmp.Or(w.update(ctx, func(tx *store.Tx) { queueQuestions(tx, t) }), errHeld)
+}
+
+// look comes before every new comment, since creating one has no idempotency
+// key. It also catches a push, a close or a "/whyred off" since the last poll.
+func (w worker) look(ctx context.Context, pr int) error {
+	if err := w.fetchPull(ctx, pr); err != nil {
+		return err
+	}
+	conversation, err := w.gh.Conversation(ctx, w.repo, pr)
+	if err != nil {
+		return err
+	}
+	ours, err := w.findOurs(ctx, conversation)
+	if err != nil {
+		return err
+	}
+	if err := w.update(ctx, func(tx *store.Tx) {
+		tx.SavePosted(pr, ours)
+		w.saveComments(tx, conversation)
+	}); err != nil {
+		return err
+	}
+	return w.authorise(ctx, pr)
+}
+
+// findOurs goes by marker and author: anyone can paste the marker.
+func (w worker) findOurs(ctx context.Context, conversation []triage.Comment) (store.Posted, error) {
+	for _, c := range conversation {
+		if !strings.HasPrefix(c.Body, comment.Marker) {
+			continue
+		}
+		login, err := w.gh.Login(ctx)
+		if err == nil && login == "" && c.ByBot {
+			// A workflow's token may not ask who it is, but a reaction names its giver.
+			login, err = w.gh.React(ctx, w.repo, c.ID, github.Eyes)
+		}
+		if err != nil {
+			return store.Posted{}, err
+		}
+		if strings.EqualFold(login, c.Author) {
+			return store.Posted{CommentID: c.ID, BodyHash: hash(c.Body)}, nil
+		}
+	}
+	return store.Posted{}, nil
+}
+
+var errDeleted = errors.New("the comment has been deleted")
+
+func (w worker) write(ctx context.Context, t thread) error {
+	pr, body := t.pull.Number, comment.Render(t.Standing)
+	now := store.Posted{CommentID: t.posted.CommentID, BodyHash: hash(body)}
+	if now != t.posted {
+		// If the answer is lost, the next try must not trust what was there before.
+		err := w.update(ctx, func(tx *store.Tx) {
+			tx.SavePosted(pr, store.Posted{CommentID: now.CommentID, Suspected: now.CommentID == 0})
+		})
+		if err != nil {
+			return err
+		}
+		if now.CommentID == 0 {
+			now.CommentID, err = w.gh.CreateComment(ctx, w.repo, pr, body)
+		} else if err = w.gh.EditComment(ctx, w.repo, now.CommentID, body); errors.Is(err, github.ErrNotFound) {
+			return cmp.Or(w.update(ctx, func(tx *store.Tx) { tx.SavePosted(pr, store.Posted{}) }), errDeleted)
+		}
+		if err != nil {
+			return err
+		}
+		w.count(func(s *Stats) { s.Comments++ })
+		w.opts.Log.Info("comment written", "repo", w.repo.Name, "pr", pr, "comment_id", now.CommentID)
+	}
+	return w.update(ctx, func(tx *store.Tx) {
+		tx.SavePosted(pr, now)
+		queueQuestions(tx, t)
+	})
+}
+
+// queueQuestions follows the comment, so that no model ever delays one.
+func queueQuestions(tx *store.Tx, t thread) {
+	for _, c := range t.Ask {
+		tx.Queue(store.Task{Kind: store.Explain, Key: strconv.FormatInt(c.Job.ID, 10), PR: t.pull.Number, Lane: store.Model, At: c.Job.CompletedAt})
+	}
+}
+
+func hash(body string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.TrimSpace(body))))
+}
