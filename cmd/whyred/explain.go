@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"whyred/cmd/whyred/config"
 	"whyred/cmd/whyred/terminal"
 	"whyred/rules"
 	"whyred/triage"
@@ -77,17 +79,36 @@ func (a *app) explain(ctx context.Context, sources []string, asJSON bool) error 
 		return err
 	}
 	e := &explainer{app: a, engine: engine, model: model, asJSON: asJSON, screen: terminal.New(a.stdout)}
-	for log := range e.readLogs(e.engine, sources) {
-		for _, job := range log.jobs {
-			if err := e.showFinding(ctx, log.source, job); err != nil {
-				return err
-			}
+	links, err := a.parseLinks(sources)
+	if err != nil {
+		return err
+	}
+	files := slices.DeleteFunc(slices.Clone(sources), func(source string) bool { return links[source] != config.Link{} })
+	nextLog, stop := iter.Pull(a.readLogs(engine, files))
+	defer stop()
+	for _, source := range sources {
+		if link, ok := links[source]; ok {
+			err = e.explainLink(ctx, source, link)
+		} else if log, ok := nextLog(); ok {
+			err = e.explainLog(ctx, log)
 		}
-		e.note(log.err)
+		if err != nil {
+			return err
+		}
 	}
 	if e.failed {
 		return errReported
 	}
+	return nil
+}
+
+func (e *explainer) explainLog(ctx context.Context, log savedLog) error {
+	for _, job := range log.jobs {
+		if err := e.showFinding(ctx, log.source, job); err != nil {
+			return err
+		}
+	}
+	e.note(log.err)
 	return nil
 }
 

@@ -10,6 +10,8 @@ import (
 
 	"whyred/rules"
 	"whyred/triage/explain"
+	"whyred/triage/pipeline"
+	"whyred/triage/report"
 )
 
 // Config is the configuration in force. Its paths are absolute.
@@ -65,9 +67,9 @@ type LLM struct {
 
 // Report says when and where the daemon writes the report.
 type Report struct {
-	Schedule Schedule `toml:"schedule"`
-	Dir      string   `toml:"dir"`
-	Formats  []string `toml:"formats"`
+	Schedule Schedule        `toml:"schedule"`
+	Dir      string          `toml:"dir"`
+	Formats  []report.Format `toml:"formats"`
 	// Agents is nil unless the file replaces the built-in list.
 	Agents []string `toml:"agents"`
 }
@@ -86,12 +88,12 @@ func Default() *Config {
 	return &Config{
 		Scan: Scan{
 			Schedule:    Schedule{cron.Every(time.Minute), "@every 1m"},
-			Lookback:    Days(7),
-			Retention:   Duration{90 * day},
-			FlakyWindow: Duration{14 * day},
+			Lookback:    Days(int(pipeline.DefaultLookback / day)),
+			Retention:   Duration{pipeline.DefaultRetention},
+			FlakyWindow: Duration{pipeline.DefaultFlakyWindow},
 		},
-		LLM:    LLM{BaseURL: explain.DefaultBaseURL, Timeout: Duration{explain.DefaultTimeout}, DailyTokens: 500_000},
-		Report: Report{Schedule: Schedule{mondays, "0 9 * * 1"}, Formats: []string{"html", "markdown"}},
+		LLM:    LLM{BaseURL: explain.DefaultBaseURL, Timeout: Duration{explain.DefaultTimeout}, DailyTokens: pipeline.DefaultDailyTokens},
+		Report: Report{Schedule: Schedule{mondays, "0 9 * * 1"}, Formats: []report.Format{report.HTML, report.Markdown}},
 		Daemon: Daemon{LogFormat: "text"},
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"whyred/rules"
+	"whyred/triage/report"
 )
 
 const publicAPI = "https://api.github.com"
@@ -22,7 +23,7 @@ const publicAPI = "https://api.github.com"
 // settle fills in what depends on other settings or on the environment, and
 // checks what no single value's type can.
 func (c *Config) settle() error {
-	return cmp.Or(c.settlePaths(), c.settleGitHub(), c.checkScan(), c.settleLLM(), c.settleProfile(), c.settleDaemon())
+	return cmp.Or(c.settlePaths(), c.settleGitHub(), c.checkScan(), c.settleLLM(), c.settleFormats(), c.settleProfile(), c.settleDaemon())
 }
 
 func (c *Config) settlePaths() (err error) {
@@ -106,6 +107,15 @@ func (c *Config) settleLLM() (err error) {
 	m.BaseURL, err = serverURL("llm.base_url", m.BaseURL, "http://localhost:11434/v1")
 	m.BaseURL = strings.TrimSuffix(m.BaseURL, "/chat/completions")
 	return err
+}
+
+func (c *Config) settleFormats() (err error) {
+	for i, typed := range c.Report.Formats {
+		if c.Report.Formats[i], err = report.ParseFormat(string(typed)); err != nil {
+			return fmt.Errorf("report.formats: %w", err)
+		}
+	}
+	return nil
 }
 
 func (c *Config) settleProfile() error {

@@ -54,7 +54,7 @@ func (tr *trial) runFor(t *testing.T, d time.Duration, wantWritten int64) {
 				return nil, errors.New("disk full")
 			}
 			tr.written.Add(1)
-			return []File{{"md", []byte("report")}}, nil
+			return []File{{".md", []byte("report")}}, nil
 		},
 	}.Run(ctx)
 	if got := tr.written.Swap(0); got != wantWritten {

@@ -22,7 +22,7 @@ const (
 
 // A File is a report in one format.
 type File struct {
-	Extension string
+	Extension string // with its dot
 	Content   []byte
 }
 
@@ -85,7 +85,7 @@ func (r Reporter) write(ctx context.Context) error {
 		return err
 	}
 	for _, file := range files {
-		path := filepath.Join(r.Dir, reportPrefix+now.Format(time.DateOnly)+"."+file.Extension)
+		path := filepath.Join(r.Dir, reportPrefix+now.Format(time.DateOnly)+file.Extension)
 		if err := atomic.WriteFile(path, bytes.NewReader(file.Content)); err != nil {
 			return err
 		}

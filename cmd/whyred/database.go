@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"whyred/store"
+)
+
+var errNoHome = usageError{errors.New(`there is no home folder to keep the database in; set HOME, or set database = "…" in a file named by --config`)}
+
+func (a *app) openWriter(ctx context.Context) (*store.DB, error) {
+	if a.config.Database == "" {
+		return nil, errNoHome
+	}
+	db, err := store.Open(ctx, a.config.Database)
+	if errors.Is(err, store.ErrLocked) {
+		return nil, fmt.Errorf("%w; wait for that scan, or stop that daemon (list, show and report work meanwhile)", err)
+	}
+	return db, err
+}
+
+func (a *app) openReader(ctx context.Context) (*store.DB, error) {
+	if a.config.Database == "" {
+		return nil, errNoHome
+	}
+	db, err := store.OpenReader(ctx, a.config.Database)
+	if errors.Is(err, store.ErrNoDatabase) {
+		return nil, fmt.Errorf(`%w; fill it with "whyred scan OWNER/REPO", or try "whyred demo"`, err)
+	}
+	return db, err
+}
+
+// withScanAdvice says how a repository that is not in the database gets there.
+func withScanAdvice(err error, repo string) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf(`%w; check the spelling, or add it with "whyred scan %s"`, err, repo)
+	}
+	return err
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"whyred/cmd/whyred/config"
+	"whyred/cmd/whyred/terminal"
+	"whyred/triage"
+	"whyred/triage/pipeline"
+)
+
+// parseLinks picks out the sources that are URLs and not the names of files.
+func (a *app) parseLinks(sources []string) (map[string]config.Link, error) {
+	links := map[string]config.Link{}
+	for _, source := range sources {
+		if !config.IsLink(source) {
+			continue
+		}
+		if _, err := os.Stat(source); err == nil {
+			continue
+		}
+		link, err := config.ParseLink(source)
+		if err = cmp.Or(err, a.config.Serves(link.Repo)); err != nil {
+			return nil, usageError{err}
+		}
+		links[source] = link
+	}
+	return links, nil
+}
+
+// explainLink diagnoses what a URL points at, as a scan would.
+func (e *explainer) explainLink(ctx context.Context, source string, link config.Link) error {
+	cases, problem := e.investigate(ctx, link)
+	for _, c := range cases {
+		c.Verdict.Finding = e.presented(c.Verdict.Finding)
+		if err := e.showCase(source, c); err != nil {
+			return err
+		}
+	}
+	switch {
+	case errors.As(problem, &usageError{}), errors.Is(problem, errInterrupted):
+		return problem
+	case problem != nil:
+		e.note(fmt.Errorf("%s: %w", source, problem))
+	case len(cases) == 0:
+		e.complain(fmt.Errorf("%s: nothing has failed there (gates and cancelled jobs do not count)", source))
+	}
+	return nil
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// investigate works in a database of its own, so it needs no lock and leaves
+// the user's reports alone.
+func (a *app) investigate(ctx context.Context, link config.Link) ([]triage.Case, error) {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	dir, err := os.MkdirTemp("", "whyred-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	progress := terminal.NewProgress(a.stderr)
+	defer progress.Clear()
+
+	options := a.pipelineOptions(a.quietLogger(progress))
+	options.Repos, options.Post, options.Ignore, options.Progress = []string{link.Repo.Name}, false, nil, progress.Update
+	a.config.Database = filepath.Join(dir, "whyred.db")
+	m, err := a.assemble(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer m.db.Close()
+	cases, err := m.Investigate(ctx, pipeline.Target{Repo: link.Repo.Name, PR: link.PR, RunID: link.RunID, Attempt: link.Attempt, JobID: link.JobID})
+	if ctx.Err() != nil {
+		return nil, errInterrupted
+	}
+	return cases, err
+}
+
+func (e *explainer) showCase(source string, c triage.Case) error {
+	if e.asJSON {
+		line := newCaseJSON(c, nil)
+		line.Source = source
+		return e.jsonLines().Encode(line)
+	}
+	e.separate()
+	e.screen.Case(c)
+	return e.screen.Flush()
+}

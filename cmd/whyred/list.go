@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"whyred/cmd/whyred/config"
+	"whyred/cmd/whyred/terminal"
+	"whyred/rules"
+	"whyred/store"
+	"whyred/triage"
+)
+
+type listFlags struct {
+	repo, pr, class string
+	since           config.Period
+	limit           uint
+	asJSON          bool
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var flags listFlags
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List stored verdicts, newest first",
+		Long:  "List stored verdicts, newest first: a table on a terminal, tab-separated in a pipe.",
+		Example: `  whyred list --since 1d
+  whyred list --repo acme/shop --pr 812
+  whyred list --class flaky --json | jq -r '.failures[].test'`,
+		Args: cobra.NoArgs,
+		RunE: a.configured(func(cmd *cobra.Command, _ []string) error {
+			filter, err := flags.filter()
+			if err != nil {
+				return err
+			}
+			return a.list(cmd.Context(), filter, flags.asJSON)
+		}),
+	}
+	cmd.Flags().StringVar(&flags.repo, "repo", "", "only this repository, as `OWNER/REPO` or OWNER/*")
+	cmd.Flags().StringVar(&flags.pr, "pr", "", "only this pull request, by `number` or URL")
+	cmd.Flags().StringVar(&flags.class, "class", "", "only this `class`: code, flaky, infra, secret, base-already-red or unknown")
+	cmd.Flags().Var(&flags.since, "since", "only failures since: 12h, 7d, 2w or a date")
+	cmd.Flags().UintVar(&flags.limit, "limit", 0, "at most `n` verdicts (default all)")
+	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print one JSON object a line")
+	completeFlag(cmd, "class", rules.Classes)
+	return cmd
+}
+
+func (flags listFlags) filter() (filter store.Filter, err error) {
+	filter = store.Filter{Since: flags.since.Start(time.Now()), Limit: int(flags.limit)}
+	if filter.Repo, err = repoFlag(flags.repo); err != nil {
+		return filter, err
+	}
+	if flags.class != "" {
+		if filter.Class, err = config.OneOf(flags.class, rules.Classes); err != nil {
+			return filter, usagef("--class: %w", err)
+		}
+	}
+	if link, _ := config.ParseLink(flags.pr); link.PR != 0 {
+		filter.Repo, filter.PR = link.Repo.Name, link.PR
+	} else if flags.pr != "" {
+		if filter.PR, err = strconv.Atoi(strings.TrimPrefix(flags.pr, "#")); err != nil || filter.PR < 1 {
+			return filter, usagef("--pr: %q is not a pull request's number or URL", flags.pr)
+		}
+	}
+	return filter, nil
+}
+
+// repoFlag reads a --repo flag. It is empty if the flag is.
+func repoFlag(flag string) (string, error) {
+	if flag == "" {
+		return "", nil
+	}
+	repo, err := config.ParseRepo(flag)
+	if err != nil {
+		return "", usagef("--repo: %w", err)
+	}
+	return repo.Name, nil
+}
+
+func (a *app) list(ctx context.Context, filter store.Filter, asJSON bool) error {
+	db, err := a.openReader(ctx)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	screen, lines, found := terminal.New(a.stdout), a.jsonLines(), false
+	table := screen.Table("JOB ID", "FAILED", "WHERE", "JOB", "CLASS", "KIND", "OUTCOME", "SUMMARY")
+	err = db.Cases(ctx, filter, func(c triage.Case) error {
+		found, c.Verdict.Finding = true, a.presented(c.Verdict.Finding)
+		if asJSON {
+			return lines.Encode(newCaseJSON(c, nil))
+		}
+		v := c.Verdict
+		table.Add(cell(shownID(c)), cell(terminal.Time(c.Job.CompletedAt)), cell(terminal.Place(c)), cell(c.Job.Name),
+			classCell(v.Class), cell(v.Kind), cell(c.Outcome), cell(v.Summary))
+		return nil
+	})
+	if err != nil {
+		return withScanAdvice(err, filter.Repo)
+	}
+	if !found {
+		fmt.Fprintln(a.stderr, `No stored verdict matches. "whyred scan --since 30d" looks further back.`)
+	}
+	table.End()
+	return screen.Flush()
+}
+
+// shownID is what show and handoff take: a run with no jobs goes by its own id.
+func shownID(c triage.Case) string {
+	if c.Job.IsStandIn() {
+		return strconv.FormatInt(c.Run.ID, 10)
+	}
+	return strconv.FormatInt(c.Job.ID, 10)
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"whyred/cmd/whyred/config"
+	"whyred/store"
+	"whyred/triage/report"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var repo, format string
+	since := config.Days(7)
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Report which failures an auto-fix agent could have handled",
+		Long: `Report which failures an auto-fix agent could have been trusted with, checked
+against what really fixed them. It reads the database alone, so scan first.`,
+		Example: `  whyred report
+  whyred report --since 4w --repo acme/shop
+  whyred report --format html > report.html`,
+		Args: cobra.NoArgs,
+		RunE: a.configured(func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), repo, format, since) }),
+	}
+	cmd.Flags().Var(&since, "since", "the period: 7d, 4w or a date")
+	cmd.Flags().StringVar(&repo, "repo", "", "only this repository, as `OWNER/REPO` or OWNER/*")
+	cmd.Flags().StringVar(&format, "format", string(report.Text), "the `format`: text, markdown, html, json or csv")
+	completeFlag(cmd, "format", report.Formats)
+	return cmd
+}
+
+func (a *app) report(ctx context.Context, repo, formatName string, since config.Period) error {
+	format, err := report.ParseFormat(formatName)
+	if err != nil {
+		return usagef("--format: %w", err)
+	}
+	if repo, err = repoFlag(repo); err != nil {
+		return err
+	}
+	db, err := a.openReader(ctx)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	built, err := a.buildReport(ctx, db, repo, since, time.Now())
+	if err != nil {
+		return err
+	}
+	return report.Write(a.stdout, built, format)
+}
+
+func (a *app) buildReport(ctx context.Context, db *store.DB, repo string, since config.Period, now time.Time) (report.Report, error) {
+	options := report.Options{Since: since.Start(now), Until: now, Profile: a.config.Tractability}
+	ledger, err := db.Ledger(ctx, repo, options.LoadFrom())
+	if err != nil {
+		return report.Report{}, withScanAdvice(err, repo)
+	}
+	return report.Build(ledger, options), nil
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"whyred/cmd/whyred/config"
+	"whyred/store"
+	"whyred/triage/github"
+	"whyred/triage/pipeline"
+)
+
+func (a *app) newGitHub(allowWrites bool) (*github.Client, error) {
+	settings := a.config.GitHub
+	login := github.Config{APIURL: settings.APIURL, AppID: settings.AppID, AllowWrites: allowWrites, UserAgent: "whyred/" + version()}
+	var err error
+	switch token := config.GitHubToken(); {
+	case settings.AppID != 0:
+		if login.AppKey, err = config.ReadText(settings.AppKeyFile); err != nil {
+			return nil, usagef("cannot read github.app_key_file: %w", err)
+		}
+	case token.Value == "":
+		return nil, usagef("no GitHub token; set GITHUB_TOKEN, for example with: export GITHUB_TOKEN=$(gh auth token)")
+	case token.Check() != nil:
+		return nil, usageError{token.Check()}
+	default:
+		login.Token = token.Value
+	}
+	client, err := github.New(login)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return client, nil
+}
+
+// machinery is a pipeline with the parts that its command still needs.
+type machinery struct {
+	*pipeline.Pipeline
+	db     *store.DB
+	github *github.Client
+}
+
+// assemble builds the pipeline. The database is opened last, so that a mistake
+// in the configuration leaves nothing behind. The caller closes it.
+func (a *app) assemble(ctx context.Context, options pipeline.Options) (machinery, error) {
+	client, err := a.newGitHub(options.Post && !options.DryRun)
+	if err != nil {
+		return machinery{}, err
+	}
+	return a.assembleAround(ctx, client, options)
+}
+
+func (a *app) assembleAround(ctx context.Context, client *github.Client, options pipeline.Options) (machinery, error) {
+	engine, err := newEngine(a.config.Scan.RulesFile)
+	if err != nil {
+		return machinery{}, err
+	}
+	model, err := a.newModel()
+	if err != nil {
+		return machinery{}, err
+	}
+	db, err := a.openWriter(ctx)
+	if err != nil {
+		return machinery{}, err
+	}
+	return machinery{pipeline.New(db, client, engine, model, options), db, client}, nil
+}
+
+func (a *app) pipelineOptions(log *slog.Logger) pipeline.Options {
+	c := a.config
+	return pipeline.Options{
+		Repos: config.Names(c.GitHub.Repos), Lookback: c.Scan.Lookback.Length(time.Now()),
+		Retention: c.Scan.Retention.Duration, FlakyWindow: c.Scan.FlakyWindow.Duration, Ignore: c.Scan.Ignore,
+		Post: c.Comment.Post, PostRepos: config.Names(c.Comment.Repos), OnlyWhenNotYours: c.Comment.OnlyWhenNotYours,
+		Agents: c.Report.Agents, DailyTokens: c.LLM.DailyTokens, Redactor: redactor(), Log: log,
+	}
+}
+
+// parseRepos reads repositories from the command line.
+func (a *app) parseRepos(args []string) ([]config.Repo, error) {
+	var repos []config.Repo
+	for _, arg := range args {
+		repo, err := config.ParseRepo(arg)
+		if err == nil {
+			err = a.config.Serves(repo)
+		}
+		if err != nil {
+			return nil, usageError{err}
+		}
+		repos = append(repos, repo)
+	}
+	return repos, nil
+}
+
+// watch settles which repositories a command works on: its arguments, or else
+// the configured ones.
+func (a *app) watch(args []string) (err error) {
+	if len(args) > 0 {
+		a.config.GitHub.Repos, err = a.parseRepos(args)
+		return err
+	}
+	if len(a.config.GitHub.Repos) == 0 {
+		return usagef(`no repository; give OWNER/REPO as an argument, or put repos = ["OWNER/REPO"] under [github] in %s`,
+			cmp.Or(a.config.Path, config.UserFile(), "a file named by --config"))
+	}
+	return nil
+}
