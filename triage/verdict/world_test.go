@@ -1,0 +1,232 @@
+package verdict
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"whyred/rules"
+	"whyred/triage"
+)
+
+var settings = Settings{RulesVersion: "v2", FlakyWindow: 14 * 24 * time.Hour}
+
+// A world is a repository's whole truth, with one workflow.
+type world struct {
+	clock    time.Time
+	main     string
+	commits  map[string]triage.Commit
+	pulls    map[int]triage.Pull
+	runs     []*triage.Run
+	jobs     []triage.Job
+	readings map[int64]triage.Reading
+	edits    map[string][]string // by head
+}
+
+func newWorld() *world {
+	return &world{
+		clock: time.Unix(1e9, 0), commits: map[string]triage.Commit{}, pulls: map[int]triage.Pull{},
+		readings: map[int64]triage.Reading{}, edits: map[string][]string{},
+	}
+}
+
+func (w *world) tick() time.Time {
+	w.clock = w.clock.Add(time.Minute)
+	return w.clock
+}
+
+// A result is how a job ends. With no class, it passes.
+type result struct {
+	name string
+	rules.Finding
+}
+
+func passes(name string) result { return result{name: name} }
+
+func fails(name string, failures ...rules.Failure) result {
+	return result{name, rules.Finding{Class: rules.Code, Kind: failures[0].Kind, Failures: failures}}
+}
+
+func is(name string, class rules.Class, kind rules.Kind) result {
+	return result{name, rules.Finding{Class: class, Kind: kind, NextStep: "By rule."}}
+}
+
+func test(name string) rules.Failure {
+	return rules.Failure{Test: name, File: name + "_test.go", Kind: rules.Test, Count: 1, Signature: name, At: rules.Line{Number: 1, Text: name}}
+}
+
+func lint(file string, count int) rules.Failure {
+	return rules.Failure{File: file, Kind: rules.Lint, Count: count, Signature: file, At: rules.Line{Number: 1, Text: file}}
+}
+
+func (w *world) commit(edits ...string) string {
+	sha := fmt.Sprint("c", len(w.commits))
+	w.commits[sha], w.edits[sha] = triage.Commit{SHA: sha, Parent: w.main, At: w.tick()}, edits
+	return sha
+}
+
+func (w *world) start(run triage.Run, results ...result) *triage.Run {
+	run.ID, run.CreatedAt = int64(len(w.runs)+1), w.tick()
+	w.runs = append(w.runs, &run)
+	return w.rerun(&run, results...)
+}
+
+func (w *world) rerun(run *triage.Run, results ...result) *triage.Run {
+	run.Attempt++
+	run.KnownAttempts, run.Conclusion = run.Attempt, triage.Success
+	start, end := w.tick(), w.tick()
+	for _, r := range results {
+		id := int64(len(w.jobs) + 1)
+		job := triage.Job{ID: id, RunID: run.ID, Attempt: run.Attempt, Name: r.name, Conclusion: triage.Success, StartedAt: start, CompletedAt: end, URL: fmt.Sprint("job/", id)}
+		if r.Class != "" {
+			job.Conclusion, run.Conclusion = triage.Failure, triage.Failure
+			if run.Event == triage.PullRequest {
+				r.Checkout = rules.Checkout{Head: run.HeadSHA, Base: w.pulls[run.PR].BaseSHA}
+			}
+			w.readings[id] = triage.Reading{Finding: r.Finding, Version: settings.RulesVersion, SettledFor: settings.RulesVersion}
+		}
+		w.jobs = append(w.jobs, job)
+	}
+	return run
+}
+
+// push commits to main, and runs CI there if given results.
+func (w *world) push(results ...result) *triage.Run {
+	if w.main = w.commit(); len(results) == 0 {
+		return nil
+	}
+	return w.start(triage.Run{Event: triage.Push, Branch: "main", HeadSHA: w.main}, results...)
+}
+
+func (w *world) pull(edits []string, results ...result) *triage.Run {
+	number := len(w.pulls) + 1
+	w.pulls[number] = triage.Pull{Number: number, HeadSHA: w.commit(edits...), BaseBranch: "main", BaseSHA: w.main}
+	return w.start(triage.Run{Event: triage.PullRequest, Branch: fmt.Sprint("topic-", number), HeadSHA: w.pulls[number].HeadSHA, PR: number}, results...)
+}
+
+func (w *world) firstJob(run *triage.Run) triage.Job {
+	return w.jobs[slices.IndexFunc(w.jobs, func(j triage.Job) bool { return j.RunID == run.ID })]
+}
+
+func (w *world) reread(jobID int64, change func(*triage.Reading)) {
+	reading := w.readings[jobID]
+	change(&reading)
+	w.readings[jobID] = reading
+}
+
+// A view is the part of a world that has been fetched.
+type view struct {
+	*world
+	fetched map[triage.Need]bool
+	broken  func(triage.Need) bool
+	flakes  map[int64][]triage.Flake
+}
+
+func (w *world) view() *view {
+	return &view{world: w, fetched: map[triage.Need]bool{}, flakes: map[int64][]triage.Flake{}, broken: func(triage.Need) bool { return false }}
+}
+
+// decide does as the pipeline: it fetches what is asked for, and asks again.
+func (v *view) decide(job triage.Job) triage.Decision {
+	v.fetched[triage.Need{Kind: triage.NeedJobs, ID: job.RunID}] = true
+	for {
+		d := Decide(Subject{Run: v.run(v.runs[job.RunID-1]), Job: job, SeenAt: job.CompletedAt}, v, settings)
+		i := slices.IndexFunc(d.Needs, func(n triage.Need) bool { return !v.fetched[n] && !v.broken(n) })
+		if i < 0 {
+			v.flakes[job.ID] = d.Flakes
+			return d
+		}
+		v.fetched[d.Needs[i]] = true
+	}
+}
+
+// decideAll goes round twice, as a new flake has the others decided again.
+func (v *view) decideAll(jobs []triage.Job) map[int64]triage.Decision {
+	decisions := map[int64]triage.Decision{}
+	for _, job := range slices.Concat(jobs, jobs) {
+		if job.Conclusion != triage.Success {
+			decisions[job.ID] = v.decide(job)
+		}
+	}
+	return decisions
+}
+
+func (v *view) run(r *triage.Run) triage.Run {
+	run := *r
+	if !v.fetched[triage.Need{Kind: triage.NeedJobs, ID: run.ID}] {
+		run.KnownAttempts = 0
+	}
+	return run
+}
+
+func (v *view) runsWhere(keep func(*triage.Run) bool) (runs []triage.Run) {
+	for _, r := range v.runs {
+		if keep(r) {
+			runs = append(runs, v.run(r))
+		}
+	}
+	return runs
+}
+
+func (v *view) RunsOn(sha string) []triage.Run {
+	return v.runsWhere(func(r *triage.Run) bool { return r.HeadSHA == sha })
+}
+
+func (v *view) LatestRuns(_ int64, branch string) []triage.Run {
+	runs := v.runsWhere(func(r *triage.Run) bool { return r.Branch == branch })
+	slices.Reverse(runs)
+	return runs
+}
+
+func (v *view) Pull(n int) (triage.Pull, bool) {
+	if !v.fetched[triage.Need{Kind: triage.NeedPull, ID: int64(n)}] {
+		return triage.Pull{}, false
+	}
+	return v.pulls[n], true
+}
+
+func (v *view) Jobs(runID int64) []triage.Job {
+	return slices.DeleteFunc(slices.Clone(v.jobs), func(j triage.Job) bool {
+		return j.RunID != runID || !v.fetched[triage.Need{Kind: triage.NeedJobs, ID: runID}]
+	})
+}
+
+func (v *view) Reading(jobID int64) (triage.Reading, bool) {
+	if !v.fetched[triage.Need{Kind: triage.NeedReading, ID: jobID}] {
+		return triage.Reading{}, false
+	}
+	return v.readings[jobID], true
+}
+
+func (v *view) Commit(sha string) (triage.Commit, bool) {
+	if !v.fetched[triage.Need{Kind: triage.NeedAncestors, SHA: sha}] {
+		return triage.Commit{}, false
+	}
+	return v.commits[sha], true
+}
+
+func (v *view) Change(r triage.Range) (change triage.Change, ok bool) {
+	if !v.fetched[triage.Need{Kind: triage.NeedChange, Range: r}] {
+		return change, false
+	}
+	for _, path := range v.edits[r.To] {
+		change.Files = append(change.Files, triage.FileChange{Path: path})
+	}
+	return change, true
+}
+
+func (v *view) Flakes(name string, from, to time.Time) (found []triage.Flake) {
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(v.flakes))) {
+		for _, f := range v.flakes[id] {
+			if f.Test == name && !f.FailedAt.Before(from) && !f.FailedAt.After(to) {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}
+
+func (v *view) ListedAt(time.Time) bool { return true }
+
+func (v *view) PullsWithCause(string, time.Time, time.Time) []int { return nil }
