@@ -30,7 +30,7 @@ func (tx *Tx) Case(jobID int64) (triage.Case, bool) {
 
 // CasesOfPull returns a pull request's cases, oldest first, with explanations.
 func (tx *Tx) CasesOfPull(pr int) []triage.Case {
-	cases := all(tx, caseFields, selectCases(`WHERE `+ofPull+` ORDER BY +failed_at, job_id`), tx.repo.ID, pr)
+	cases := all(tx, caseFields, selectCases(`WHERE `+ofPull+` ORDER BY +failed_at, cases.job_id`), tx.repo.ID, pr)
 	explanations := map[string]*triage.Explanation{}
 	for i, c := range cases {
 		e, seen := explanations[c.ExplanationKey()]

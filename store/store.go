@@ -139,7 +139,7 @@ func (db *DB) inspect(ctx context.Context) (version int, err error) {
 	}
 	var owner, tables, versioned int
 	err = db.reader.QueryRowContext(ctx, `SELECT (SELECT * FROM pragma_application_id), count(*),
-		count(*) FILTER (name = 'goose_db_version') FROM sqlite_schema`).Scan(&owner, &tables, &versioned)
+		count(*) FILTER (WHERE name = 'goose_db_version') FROM sqlite_schema`).Scan(&owner, &tables, &versioned)
 	if err == nil && tables > 0 && owner != applicationID {
 		return 0, fmt.Errorf("%s is another program's database; point `database` at a new file", db.path)
 	}

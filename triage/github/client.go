@@ -116,8 +116,8 @@ func get[T any](ctx context.Context, c *Client, owner, path, etag string, body a
 	if resp != nil && resp.StatusCode == http.StatusNotModified {
 		return Page[T]{ETag: etag, Unchanged: true}, nil
 	}
-	if err != nil {
-		return Page[T]{}, c.explain(resp, err)
+	if err := c.explain(resp, err); err != nil {
+		return Page[T]{}, err
 	}
 	return Page[T]{ETag: resp.Header.Get("ETag"), More: resp.NextPage != 0}, nil
 }

@@ -48,6 +48,10 @@ var errorOfStatus = map[int]error{
 // some of its methods return untyped errors.
 func (c *Client) explain(resp *gh.Response, err error) error {
 	if err == nil {
+		// go-github takes an empty body for an empty list, which would prove an absence.
+		if resp != nil && resp.StatusCode == http.StatusOK && resp.ContentLength == 0 {
+			return errors.New("GitHub's answer is empty")
+		}
 		return nil
 	}
 	if exhausted, ok := errors.AsType[*gh.RateLimitError](err); ok {

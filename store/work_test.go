@@ -1,0 +1,88 @@
+package store
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"whyred/triage"
+)
+
+func due(t *testing.T, db *DB, lane Lane, passStart time.Time) []Task {
+	t.Helper()
+	tasks, err := db.Due(t.Context(), Claim{Lane: lane, PassStart: passStart, Repos: []int64{shop.ID}, Limit: 10})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tasks
+}
+
+func TestWorkQueuedWhileRunningRunsAgain(t *testing.T) {
+	db, now := open(t, filepath.Join(t.TempDir(), "whyred.db")), time.Now()
+	queue := func(tx *Tx) { tx.Queue(Task{Kind: Jobs, Key: "1", Lane: Fresh}) }
+	update(t, db, queue)
+	running := due(t, db, Fresh, now)[0]
+	update(t, db, queue)
+	for _, want := range []int{1, 0} {
+		if err := db.Finish(t.Context(), running); err != nil {
+			t.Fatal(err)
+		}
+		left := due(t, db, Fresh, now)
+		if len(left) != want {
+			t.Fatalf("%d tasks are left, want %d", len(left), want)
+		}
+		running = append(left, running)[0]
+	}
+}
+
+func TestACommentWaitsForItsOwnVerdictsOnly(t *testing.T) {
+	db, now := open(t, filepath.Join(t.TempDir(), "whyred.db")), time.Now()
+	update(t, db, func(tx *Tx) {
+		tx.Queue(Task{Kind: Decide, Key: "10", PR: 1, Lane: Fresh})
+		tx.Queue(Task{Kind: Decide, Key: "20", PR: 2, Lane: Backfill})
+		tx.Queue(Task{Kind: Publish, Key: "1", PR: 1, Lane: Posting})
+		tx.Queue(Task{Kind: Publish, Key: "2", PR: 2, Lane: Posting})
+	})
+	if tasks := due(t, db, Posting, now); len(tasks) != 1 || tasks[0].PR != 2 {
+		t.Errorf("due: %+v, want the comment on 2", tasks)
+	}
+	if err := db.Postpone(t.Context(), due(t, db, Fresh, now)[0], now, "failed"); err != nil {
+		t.Fatal(err)
+	}
+	if len(due(t, db, Posting, now)) != 2 || len(due(t, db, Fresh, now)) != 0 || len(due(t, db, Fresh, now.Add(1))) != 1 {
+		t.Error("a failed verdict must stop holding its comment, and wait for the next pass")
+	}
+}
+
+func TestOnlyAFactThatWasReadWakesADecision(t *testing.T) {
+	db, now := open(t, filepath.Join(t.TempDir(), "whyred.db")), time.Now()
+	run := triage.Run{ID: 1, Attempt: 1, HeadSHA: "head", Conclusion: triage.Failure}
+	job := triage.Job{ID: 10, RunID: 1, Attempt: 1, Conclusion: triage.Failure}
+	update(t, db, func(tx *Tx) {
+		tx.SaveRuns([]triage.Run{run})
+		tx.SaveJobs(run, []triage.Job{job})
+	})
+	update(t, db, func(tx *Tx) {
+		tx.RunsOn("base")
+		tx.SaveDecision(run, job, triage.Decision{})
+	})
+	for i, sha := range []string{"elsewhere", "base"} {
+		update(t, db, func(tx *Tx) { tx.SaveRuns([]triage.Run{{ID: int64(2 + i), Attempt: 1, HeadSHA: sha}}) })
+		if woken := slices.ContainsFunc(due(t, db, Fresh, now), func(t Task) bool { return t.Kind == Decide }); woken != (sha == "base") {
+			t.Errorf("after a run on %s, woken = %t", sha, woken)
+		}
+	}
+}
+
+func TestAStaleListingDoesNotUndoARun(t *testing.T) {
+	db := open(t, filepath.Join(t.TempDir(), "whyred.db"))
+	update(t, db, func(tx *Tx) {
+		tx.SaveRuns([]triage.Run{{ID: 1, Attempt: 2, Conclusion: triage.Success}})
+		tx.SaveRuns([]triage.Run{{ID: 1, Attempt: 2}})
+		tx.SaveRuns([]triage.Run{{ID: 1, Attempt: 1, Conclusion: triage.Failure}})
+		if run, _ := tx.Run(1); run.Attempt != 2 || run.Conclusion != triage.Success {
+			t.Errorf("the run is now %+v", run)
+		}
+	})
+}
