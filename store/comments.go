@@ -16,9 +16,9 @@ type Posted struct {
 	Suspected bool
 }
 
-var posted = table[Posted]{"comments", "comment_id body_hash suspected", func(p *Posted) []any {
+var posted = newTable("comments", "comment_id body_hash suspected", func(p *Posted) []any {
 	return []any{&p.CommentID, &p.BodyHash, &p.Suspected}
-}}
+})
 
 // Posted returns what is known of a pull request's comment.
 func (tx *Tx) Posted(pr int) Posted {
@@ -48,9 +48,9 @@ const (
 	Answered  CommandState = "answered"
 )
 
-var commands = table[triage.Command]{"commands", "pr comment_id verb class check_name author at", func(c *triage.Command) []any {
+var commands = newTable("commands", "pr comment_id verb class check_name author at", func(c *triage.Command) []any {
 	return []any{&c.PR, &c.CommentID, &c.Verb, &c.Class, &c.Check, &c.Author, unix{&c.At}}
-}}
+})
 
 // SaveCommand stores a command, once however often its comment is seen, and
 // reports whether it is new.

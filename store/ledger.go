@@ -16,7 +16,7 @@ func (db *DB) Ledger(ctx context.Context, repo string, from time.Time) (l triage
 		ids, since := asJSON{tx.repoIDs(repo)}, seconds(from)
 		l.Repos = all(tx, func(r *triage.RepoStatus) []any {
 			return append(repos.fields(&r.Repo), unix{&r.ScannedAt}, unix{&r.Since}, &r.LacksCopilotSetup)
-		}, `SELECT `+repos.selection()+`, scanned_at, since, lacks_setup FROM repos WHERE id `+chosen+` AND since != 0 ORDER BY name`, ids)
+		}, `SELECT `+repos.selection+`, scanned_at, since, lacks_setup FROM repos WHERE id `+chosen+` AND since != 0 ORDER BY name`, ids)
 		l.Unjudged = all(tx, func(t *time.Time) []any { return []any{unix{t}} },
 			`SELECT at FROM work WHERE repo_id `+chosen+` AND at >= ?2
 			AND (kind = ?3 OR kind = ?4 AND NOT EXISTS (SELECT 1 FROM cases WHERE job_id = CAST(key AS INTEGER)))`, ids, since, Jobs, Decide)

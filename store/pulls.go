@@ -4,11 +4,11 @@ import (
 	"whyred/triage"
 )
 
-var pulls = table[triage.Pull]{"pulls", `number author branch head_repo_id head_sha base_branch base_sha merged
+var pulls = newTable("pulls", `number author branch head_repo_id head_sha base_branch base_sha merged
 	created_at updated_at closed_at moved_at url`, func(p *triage.Pull) []any {
 	return []any{&p.Number, &p.Author, &p.Branch, &p.HeadRepoID, &p.HeadSHA, &p.BaseBranch, &p.BaseSHA, &p.Merged,
 		unix{&p.CreatedAt}, unix{&p.UpdatedAt}, unix{&p.ClosedAt}, unix{&p.MovedAt}, &p.URL}
-}}
+})
 
 // Pull returns a pull request.
 func (tx *Tx) Pull(number int) (triage.Pull, bool) {

@@ -6,9 +6,9 @@ import (
 	"whyred/triage"
 )
 
-var repos = table[triage.Repo]{"repos", "id name default_branch url private archived", func(r *triage.Repo) []any {
+var repos = newTable("repos", "id name default_branch url private archived", func(r *triage.Repo) []any {
 	return []any{&r.ID, &r.Name, &r.DefaultBranch, &r.URL, &r.Private, &r.Archived}
-}}
+})
 
 // A Listing is one page of what a name in github.repos stands for.
 type Listing struct {
@@ -99,9 +99,9 @@ type Cursor struct {
 	NextPage int
 }
 
-var cursors = table[Cursor]{"polls", "feed etag newest floor oldest next_page", func(c *Cursor) []any {
+var cursors = newTable("polls", "feed etag newest floor oldest next_page", func(c *Cursor) []any {
 	return []any{&c.Feed, &c.ETag, unix{&c.Newest}, unix{&c.Floor}, unix{&c.Oldest}, &c.NextPage}
-}}
+})
 
 // Cursor returns a feed's cursor.
 func (tx *Tx) Cursor(feed Feed) Cursor {

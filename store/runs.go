@@ -8,11 +8,11 @@ import (
 	"whyred/triage"
 )
 
-var runs = table[triage.Run]{"runs", `id attempt workflow_id workflow path event branch head_sha head_repo_id head_owner fork
+var runs = newTable("runs", `id attempt workflow_id workflow path event branch head_sha head_repo_id head_owner fork
 	actor head_author head_at conclusion created_at started_at url pr pull_sought known_attempts`, func(r *triage.Run) []any {
 	return []any{&r.ID, &r.Attempt, &r.WorkflowID, &r.Workflow, &r.Path, &r.Event, &r.Branch, &r.HeadSHA, &r.HeadRepoID, &r.HeadOwner, &r.Fork,
 		&r.Actor, &r.HeadAuthor, unix{&r.HeadAt}, &r.Conclusion, unix{&r.CreatedAt}, unix{&r.StartedAt}, &r.URL, &r.PR, &r.PullSought, &r.KnownAttempts}
-}}
+})
 
 // These repeat the conditions of partial indexes, which SQLite matches by text.
 const (

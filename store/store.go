@@ -42,8 +42,8 @@ type DB struct {
 	Now func() time.Time
 
 	path   string
-	reader *sql.DB
-	writer *sql.DB // nil for OpenReader
+	reader *pool
+	writer *pool // nil for OpenReader
 	lock   *flock.Flock
 }
 
@@ -120,21 +120,19 @@ func canonical(path string) (string, error) {
 	return filepath.Abs(resolved)
 }
 
-func (db *DB) connect(options string, connections int) (*sql.DB, error) {
+func (db *DB) connect(options, begin string, sessions int) (*pool, error) {
 	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(db.path), "/"), RawQuery: "_pragma=busy_timeout(10000)&" + options}
-	pool, err := sql.Open("sqlite", file.String())
+	handle, err := sql.Open("sqlite", file.String())
 	if err != nil {
 		return nil, db.fault(err)
 	}
-	pool.SetMaxOpenConns(connections)
-	pool.SetMaxIdleConns(connections)
-	return pool, nil
+	return newPool(handle, begin, sessions), nil
 }
 
 // inspect returns the schema's version, 0 for none. It writes nothing, so a
 // file that is refused stays as it was.
 func (db *DB) inspect(ctx context.Context) (version int, err error) {
-	if db.reader, err = db.connect("_pragma=query_only(1)", 3); err != nil {
+	if db.reader, err = db.connect("_pragma=query_only(1)", "BEGIN", 3); err != nil {
 		return 0, err
 	}
 	var owner, tables, versioned int
@@ -164,7 +162,7 @@ func (db *DB) openForWriting(ctx context.Context) error {
 	}
 	// With WAL, NORMAL can lose the last commits to a power cut but never corrupts.
 	// What was lost is fetched again, since ETags commit with their facts.
-	if db.writer, err = db.connect("_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_txlock=immediate", 1); err != nil {
+	if db.writer, err = db.connect("_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_txlock=immediate", "BEGIN IMMEDIATE", 1); err != nil {
 		return err
 	}
 	if version == latestVersion() {
@@ -177,7 +175,7 @@ func (db *DB) openForWriting(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db.writer, files)
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db.writer.DB, files)
 	if err == nil {
 		_, err = provider.Up(ctx)
 	}
@@ -187,9 +185,9 @@ func (db *DB) openForWriting(ctx context.Context) error {
 // Close releases the database and its lock.
 func (db *DB) Close() error {
 	var errs []error
-	for _, pool := range []*sql.DB{db.reader, db.writer} {
+	for _, pool := range []*pool{db.reader, db.writer} {
 		if pool != nil {
-			errs = append(errs, pool.Close())
+			errs = append(errs, pool.close())
 		}
 	}
 	if db.lock != nil {

@@ -99,9 +99,7 @@ func TestAFileThatIsRefusedIsLeftAsItWas(t *testing.T) {
 func TestAFullDiskLosesNothingStored(t *testing.T) {
 	db := open(t, filepath.Join(t.TempDir(), "whyred.db"))
 	update(t, db, func(tx *Tx) { tx.SaveReading(1, triage.Reading{Version: "kept"}) })
-	if _, err := db.writer.Exec("PRAGMA max_page_count = 1"); err != nil { // no more than it has now
-		t.Fatal(err)
-	}
+	update(t, db, func(tx *Tx) { tx.exec("PRAGMA max_page_count = 1") }) // no more than it has now
 	err := db.Update(t.Context(), shop, Fresh, func(tx *Tx) {
 		tx.SaveReading(1, triage.Reading{Version: "undone"})
 		tx.SaveReading(2, triage.Reading{Version: strings.Repeat("x", 1<<20)})

@@ -1,12 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,12 +17,11 @@ import (
 // the first one turns every later call into a no-op, and fails the transaction.
 // That lets it serve as the Facts of the pure stages.
 type Tx struct {
-	ctx  context.Context
-	sql  *sql.Tx
-	err  error
-	repo triage.Repo
-	lane Lane
-	now  time.Time
+	session *session
+	err     error
+	repo    triage.Repo
+	lane    Lane
+	now     time.Time
 	// topics notes the facts that have been read. See interests.go.
 	topics map[topic]bool
 }
@@ -37,20 +36,12 @@ func (db *DB) View(ctx context.Context, repo triage.Repo, do func(*Tx)) error {
 	return db.transact(ctx, db.reader, &Tx{repo: repo}, do)
 }
 
-func (db *DB) transact(ctx context.Context, pool *sql.DB, tx *Tx, do func(*Tx)) (err error) {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	// Transactions are short, and a context that can end costs a goroutine a query.
-	tx.ctx, tx.now, tx.topics = context.WithoutCancel(ctx), db.Now(), map[topic]bool{}
-	if tx.sql, err = pool.BeginTx(tx.ctx, nil); err != nil {
-		return db.fault(err)
-	}
-	defer func() { _ = tx.sql.Rollback() }() // does nothing after a commit
-	if do(tx); tx.err != nil {
-		return db.fault(tx.err)
-	}
-	return db.fault(tx.sql.Commit())
+func (db *DB) transact(ctx context.Context, pool *pool, tx *Tx, do func(*Tx)) error {
+	return db.fault(pool.transact(ctx, func(s *session) error {
+		tx.session, tx.now, tx.topics = s, db.Now(), map[topic]bool{}
+		do(tx)
+		return tx.err
+	}))
 }
 
 // exec reports whether the statement changed any row.
@@ -58,7 +49,7 @@ func (tx *Tx) exec(query string, args ...any) bool {
 	if tx.err != nil {
 		return false
 	}
-	result, err := tx.sql.ExecContext(tx.ctx, query, args...)
+	result, err := tx.session.exec(query, args...)
 	if tx.err = err; err != nil {
 		return false
 	}
@@ -66,16 +57,10 @@ func (tx *Tx) exec(query string, args ...any) bool {
 	return changed > 0
 }
 
-// get scans one row, and reports whether there was one.
-func (tx *Tx) get(into []any, query string, args ...any) bool {
-	if tx.err != nil {
-		return false
-	}
-	err := tx.sql.QueryRowContext(tx.ctx, query, args...).Scan(into...)
-	if !errors.Is(err, sql.ErrNoRows) {
-		tx.err = err
-	}
-	return err == nil
+// get scans the one row of a query, and reports whether there was one.
+func (tx *Tx) get(into []any, query string, args ...any) (found bool) {
+	tx.each(into, func() { found = true }, query, args...)
+	return found
 }
 
 // each scans every row into the same place, and calls visit after each.
@@ -83,7 +68,7 @@ func (tx *Tx) each(into []any, visit func(), query string, args ...any) {
 	if tx.err != nil {
 		return
 	}
-	rows, err := tx.sql.QueryContext(tx.ctx, query, args...)
+	rows, err := tx.session.query(query, args...)
 	if tx.err = err; err != nil {
 		return
 	}
@@ -93,7 +78,7 @@ func (tx *Tx) each(into []any, visit func(), query string, args ...any) {
 			visit()
 		}
 	}
-	tx.err = errors.Join(tx.err, rows.Err())
+	tx.err = cmp.Or(tx.err, rows.Err())
 }
 
 // all returns every row of a query.
@@ -113,27 +98,29 @@ func itself[T any](value *T) []any { return []any{value} }
 
 // A table ties a struct's fields to columns, once for reading and writing both.
 type table[T any] struct {
-	name    string
-	columns string
-	fields  func(*T) []any
+	name      string
+	columns   []string
+	selection string
+	fields    func(*T) []any
 }
 
-func (t table[T]) selection() string {
-	return t.name + "." + strings.Join(strings.Fields(t.columns), ", "+t.name+".")
+func newTable[T any](name, columns string, fields func(*T) []any) table[T] {
+	list := strings.Fields(columns)
+	return table[T]{name, slices.Clip(list), name + "." + strings.Join(list, ", "+name+"."), fields}
 }
 
 func (t table[T]) all(tx *Tx, clauses string, args ...any) []T {
-	return all(tx, t.fields, "SELECT "+t.selection()+" FROM "+t.name+" "+clauses, args...)
+	return all(tx, t.fields, "SELECT "+t.selection+" FROM "+t.name+" "+clauses, args...)
 }
 
 func (t table[T]) one(tx *Tx, clauses string, args ...any) (T, bool) {
-	return one(tx, t.fields, "SELECT "+t.selection()+" FROM "+t.name+" "+clauses, args...)
+	return one(tx, t.fields, "SELECT "+t.selection+" FROM "+t.name+" "+clauses, args...)
 }
 
 // put inserts a row or updates the one with its key, and reports whether that
 // changed anything. Extra holds pairs of a further column and its value.
 func (t table[T]) put(tx *Tx, row T, extra ...any) bool {
-	columns, values := strings.Fields(t.columns), t.fields(&row)
+	columns, values := t.columns, t.fields(&row)
 	for i := 0; i < len(extra); i += 2 {
 		columns, values = append(columns, extra[i].(string)), append(values, extra[i+1])
 	}

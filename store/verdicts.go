@@ -56,11 +56,11 @@ type caseRow struct {
 	Verdict          triage.Verdict
 }
 
-var caseRows = table[caseRow]{"cases", "job_id verdict_id failed_at seen_at test first_class own_tier class kind cause_key summary mend unread", func(r *caseRow) []any {
+var caseRows = newTable("cases", "job_id verdict_id failed_at seen_at test first_class own_tier class kind cause_key summary mend unread", func(r *caseRow) []any {
 	v := &r.Verdict
 	return []any{&r.JobID, &r.VerdictID, unix{&r.FailedAt}, unix{&r.SeenAt}, &r.Test, &r.Decision.FirstClass, &r.Decision.OwnTier,
 		&v.Class, &v.Kind, &v.CauseKey, &v.Summary, &v.Mend, &v.Unread}
-}}
+})
 
 // saveVerdict keeps the earlier verdict as history if the ruling differs, and
 // otherwise brings it up to date.
@@ -76,9 +76,9 @@ func (tx *Tx) saveVerdict(jobID int64, v triage.Verdict) (id int64, isNew, chang
 	return id, true, true
 }
 
-var flakes = table[triage.Flake]{"flakes", "test signature rules_version job_id pr branch failed_at passed_at failed_url passed_url", func(f *triage.Flake) []any {
+var flakes = newTable("flakes", "test signature rules_version job_id pr branch failed_at passed_at failed_url passed_url", func(f *triage.Flake) []any {
 	return []any{&f.Test, &f.Signature, &f.RulesVersion, &f.JobID, &f.PR, &f.Branch, unix{&f.FailedAt}, unix{&f.PassedAt}, &f.FailedURL, &f.PassedURL}
-}}
+})
 
 func (tx *Tx) saveFlakes(jobID int64, proven []triage.Flake) {
 	old := flakes.all(tx, `WHERE job_id = ? ORDER BY rowid`, jobID)
