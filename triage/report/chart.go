@@ -66,7 +66,7 @@ func (p *page) barChart(c barChart) {
 func (p *page) columnChart(c columnChart) {
 	const (
 		top, bottom = 18.0, 178.0
-		mostLabels  = 5
+		mostLabels  = 10
 		mostTotals  = 16
 	)
 	tallest := 1
@@ -78,9 +78,9 @@ func (p *page) columnChart(c columnChart) {
 	fmt.Fprintf(p, "<svg class=\"columns\" width=\"100%%\" height=\"200\" role=\"group\" aria-label=%q>\n", c.title)
 	for i, b := range c.buckets {
 		left, y, date := slot*float64(i), bottom, b.From.Format("2 Jan")
-		// A label near either end would be cut off.
-		if centre := left + slot/2; i%labelEvery == labelEvery/2 && centre > 4 && centre < 96 {
-			fmt.Fprintf(p, `<text x="%.2f%%" y="195">%s</text>`, centre, date)
+		if i%labelEvery == labelEvery/2 {
+			rank := []string{"major", "minor"}[i/labelEvery%2] // a phone has room for every other one
+			fmt.Fprintf(p, `<text class=%q x="%.2f%%" y="195">%s</text>`, rank, left+slot/2, date)
 		}
 		if len(b.Incidents) == 0 {
 			continue

@@ -131,6 +131,7 @@ func (e entry) cells() []string {
 // start the cell or, where a locale splits on semicolons, follow a separator.
 func textCell(s string) string {
 	var cell strings.Builder
+	cell.Grow(len(s))
 	atStart := true
 	for _, c := range inert.Terminal(s) {
 		if atStart && strings.ContainsRune("=+-@＝＋－＠", c) {

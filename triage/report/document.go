@@ -211,7 +211,7 @@ func (d Duration) String() string {
 		return "0 min"
 	case t < time.Minute:
 		return "under 1 min"
-	case t < 90*time.Minute:
+	case t.Round(time.Minute) < time.Hour:
 		return fmt.Sprintf("%.0f min", math.Round(t.Minutes()))
 	case t < 10*time.Hour:
 		return strconv.FormatFloat(math.Round(t.Hours()*10)/10, 'f', -1, 64) + " h"

@@ -13,6 +13,8 @@ import (
 type incident struct {
 	repo    *triage.RepoStatus
 	records []*triage.Record // oldest first
+	// place numbers its pull request or branch, which keeps maps by place small.
+	place int
 	// predicted is the tier of its first verdict, and tier that of its latest.
 	predicted, tier rules.Tractability
 	// redUntil is when it ended or, while it is open, when the report does.
@@ -39,24 +41,27 @@ func groupIncidents(l triage.Ledger, o Options) Set {
 		repos[l.Repos[i].ID] = &l.Repos[i]
 	}
 	type key struct {
-		place
+		place int
 		cause string
 	}
 	var all Set
-	latest := map[key]*incident{}
+	places, latest := map[place]int{}, map[key]*incident{}
 	twins := pushTwins(l.Records)
 	for i := range l.Records {
 		r := &l.Records[i]
 		if twins[r.JobID] || !r.FailedAt.Before(o.current().to) {
 			continue
 		}
-		k := key{placeOf(r), r.CauseKey}
+		if places[placeOf(r)] == 0 {
+			places[placeOf(r)] = len(places) + 1
+		}
+		k := key{places[placeOf(r)], r.CauseKey}
 		in := latest[k]
 		if in == nil || in.wasGreenBefore(r) {
 			if repos[r.RepoID] == nil {
 				repos[r.RepoID] = &triage.RepoStatus{}
 			}
-			in = &incident{repo: repos[r.RepoID], predicted: o.Profile.Tier(r.FirstClass, r.Kind, r.Tractability)}
+			in = &incident{repo: repos[r.RepoID], place: k.place, predicted: o.Profile.Tier(r.FirstClass, r.Kind, r.Tractability)}
 			latest[k] = in
 			all = append(all, in)
 		}

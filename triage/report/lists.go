@@ -127,8 +127,7 @@ func (g grouping) topicOf(in *incident) topic {
 }
 
 func (g grouping) list(now, before *Totals) List {
-	parts := split(g.of(now), g.topicOf)
-	list := rank(slices.Collect(maps.Values(parts)), now.period)
+	list := rank(slices.Collect(maps.Values(split(g.of(now), g.topicOf))), now.period)
 	previous := map[topic]Set{}
 	for i := range list.Top {
 		group := &list.Top[i]
@@ -153,16 +152,14 @@ func rank(parts []Set, p period) List {
 	type scored struct {
 		Set
 		pulls, jobs int
+		id          int64
 	}
 	scores := make([]scored, len(parts))
 	for i, s := range parts {
-		scores[i] = scored{s, s.countPulls(), s.countJobs(p)}
+		scores[i] = scored{s, s.countPulls(), s.countJobs(p), s[0].id()}
 	}
 	slices.SortFunc(scores, func(a, b scored) int {
-		if order := cmp.Or(b.pulls-a.pulls, b.jobs-a.jobs); order != 0 {
-			return order
-		}
-		return cmp.Compare(b.Set[0].id(), a.Set[0].id())
+		return cmp.Or(b.pulls-a.pulls, b.jobs-a.jobs, cmp.Compare(b.id, a.id))
 	})
 	list := List{Total: len(parts), Top: []Group{}}
 	for _, s := range scores[:min(len(scores), listLength)] {

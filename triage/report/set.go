@@ -32,13 +32,8 @@ func (d Duration) plus(more time.Duration) Duration {
 }
 
 func (s Set) where(keep func(*incident) bool) Set {
-	var kept Set
-	for _, in := range s {
-		if keep(in) {
-			kept = append(kept, in)
-		}
-	}
-	return kept
+	kept := slices.DeleteFunc(slices.Clone(s), func(in *incident) bool { return !keep(in) })
+	return slices.Clone(kept) // a report holds many small parts of large sets
 }
 
 // during keeps the incidents that failed a job within p.
@@ -81,10 +76,10 @@ func (s Set) countJobs(p period) int {
 }
 
 func (s Set) countPulls() int {
-	seen := map[place]bool{}
+	seen := map[int]bool{}
 	for _, in := range s {
 		if in.onPull() {
-			seen[placeOf(in.first())] = true
+			seen[in.place] = true
 		}
 	}
 	return len(seen)
@@ -94,13 +89,12 @@ func (s Set) countPulls() int {
 // overlap on one pull request count once.
 func (s Set) waiting(p period) Duration {
 	var sum Duration
-	counted := map[place]time.Time{}
+	counted := map[int]time.Time{}
 	for _, in := range s {
-		at := placeOf(in.first())
-		from, to := later(later(in.start(), p.from), counted[at]), earlier(in.redUntil, p.to)
+		from, to := later(later(in.start(), p.from), counted[in.place]), earlier(in.redUntil, p.to)
 		if in.onPull() && to.After(from) {
 			sum = sum.plus(to.Sub(from))
-			counted[at] = to
+			counted[in.place] = to
 		}
 	}
 	return sum

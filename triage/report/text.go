@@ -133,6 +133,10 @@ func writeTextTable(w io.Writer, t table, withIDs bool) {
 			room -= widths[i] + len(textGap)
 		}
 	}
+	if withIDs && room < min(widths[0], narrowest) {
+		writeTextTable(w, t, false)
+		return
+	}
 	widths[0] = min(widths[0], max(room, narrowest))
 	for _, cells := range grid {
 		label := fill(cells[0], widths[0])

@@ -142,7 +142,7 @@ func (d Decision) stakes() string {
 
 // table has a row for each kind of the main origin, and for any other with enough data.
 func (d Decision) table() table {
-	t := table{columns: columns("Kind", ">Incidents", ">Simple fix / settled (95%)", ">Median time red", "Decision")}
+	t := table{columns: columns("Kind", ">Incidents", ">Simple fix / settled (95%)", ">Median red", "Decision")}
 	for _, k := range d.Kinds {
 		label := string(k.Kind)
 		if k.Origin != d.Origin {
@@ -156,7 +156,7 @@ func (d Decision) table() table {
 	}
 	if s := d.Unpredicted; len(s) > 0 {
 		caption := fmt.Sprintf("code failures not predicted to be a good fit, in %s, last %d weeks", originName(d.Origin), decisionWeeks)
-		t.rows = append(t.rows, newRow(s, say("tests, other code"), figure(s, caption), say("not predicted"), median(s.medianRed()), say("Off")))
+		t.rows = append(t.rows, newRow(s, say("other code"), figure(s, caption), say("not predicted"), median(s.medianRed()), say("Off")))
 	}
 	return t
 }
@@ -231,7 +231,7 @@ func (d Decision) reachSentence() paragraph {
 			reasons = append(reasons, say("{} {}", figure(r.Blocked[b], r.Agent+" would decline: "+blockerName(b)), span{text: blockerName(b)}))
 		}
 		if len(reasons) > 0 {
-			l = say("{} (not {})", l, joined(reasons, ", "))
+			l = say("{} (misses {})", l, joined(reasons, ", "))
 		}
 		agents = append(agents, l)
 	}
@@ -253,7 +253,7 @@ func blockerName(b triage.Blocker) string {
 	return cmp.Or(map[triage.Blocker]string{
 		triage.NoPullRequest: "outside a PR", triage.ForkPull: "from forks", triage.UnsupportedRunner: "on macOS or ARM", triage.Over59Minutes: "over 59 minutes",
 		triage.NotItsPullRequest: "in others' PRs", triage.HumanCommit: "on a person's commit", triage.FollowUp: "after a follow-up",
-		triage.SwitchedOff: "switched off", triage.BaseIsRed: "on a red base", triage.AttemptLimit: "past its attempts",
+		triage.SwitchedOff: "where switched off", triage.BaseIsRed: "on a red base", triage.AttemptLimit: "past its attempts",
 	}[b], string(b))
 }
 
