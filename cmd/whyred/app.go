@@ -36,6 +36,15 @@ func (a *app) configured(run action) action {
 	}
 }
 
+// configPlace says where a setting would have to go.
+func (a *app) configPlace() string {
+	const named = "a file named by --config (the current folder is not searched)"
+	if own := config.UserFile(); own != "" {
+		return cmp.Or(a.config.Path, own+", or in "+named)
+	}
+	return cmp.Or(a.config.Path, named)
+}
+
 // complain is the one way out for errors, which may quote a server or a user.
 func (a *app) complain(err error) {
 	fmt.Fprintln(a.stderr, "whyred:", inert.TerminalLines(redactor().Text(err.Error())))

@@ -39,7 +39,7 @@ type doctor struct {
 }
 
 func (d *doctor) examine(ctx context.Context, repos []string) error {
-	d.pass("configuration", cmp.Or(d.config.Path, "defaults; a file would go in "+cmp.Or(config.UserFile(), "--config")))
+	d.pass("configuration", cmp.Or(d.config.Path, "the defaults; settings would go in "+d.configPlace()))
 	d.checkRules()
 	d.checkDatabase(ctx)
 	d.checkGitHub(ctx, repos)

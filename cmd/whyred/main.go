@@ -43,7 +43,8 @@ func (a *app) execute(args []string) int {
 	case err == nil:
 		return 0
 	case !understood:
-		a.complain(fmt.Errorf("%s\nSee %q.", strings.TrimSpace(err.Error()), cmd.CommandPath()+" --help")) //nolint:staticcheck,revive // two sentences for a person
+		a.complain(errors.New(strings.TrimSpace(err.Error())))
+		fmt.Fprintf(a.stderr, "See \"%s --help\".\n", cmd.CommandPath())
 		return exitUsage
 	case !errors.Is(err, errReported):
 		a.complain(err)
@@ -67,6 +68,7 @@ which failures an auto-fix agent could be trusted with. It only diagnoses.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.Flags().Bool("version", false, "print the version") // without -v, which people take for "verbose"
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.configFlag, "config", "", "configuration `file` (default $WHYRED_CONFIG, then the user's own)")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -102,8 +101,7 @@ func (a *app) watch(args []string) (err error) {
 		return err
 	}
 	if len(a.config.GitHub.Repos) == 0 {
-		return usagef(`no repository; give OWNER/REPO as an argument, or put repos = ["OWNER/REPO"] under [github] in %s`,
-			cmp.Or(a.config.Path, config.UserFile(), "a file named by --config"))
+		return usagef(`no repository; give OWNER/REPO as an argument, or put repos = ["OWNER/REPO"] under [github] in %s`, a.configPlace())
 	}
 	return nil
 }

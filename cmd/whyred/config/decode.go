@@ -132,6 +132,8 @@ func badValue(e *toml.DecodeError, line string) string {
 		message = "this is not UTF-8 text; save the file as UTF-8"
 	case strings.ContainsAny(line, "“”‘’"):
 		message += `; use straight quotes (")`
+	case strings.Contains(line, "\u00a0"):
+		message += "; replace the no-break spaces, which come from a web page, with plain ones"
 	case strings.Contains(line, `\`):
 		message += `; put a Windows path in single quotes, as in 'C:\whyred'`
 	case name == "":

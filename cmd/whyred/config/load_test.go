@@ -167,6 +167,7 @@ func TestMistakesAreNamedWithTheirMend(t *testing.T) {
 		"[daemon]\nlog_level = 'loud'":                      "debug, info, warn, error",
 		"[daemon]\nlog_format = 'xml'":                      "text, json",
 		`database = "C:\Users\dev\whyred.db"`:               "single quotes",
+		"database\u00a0= 'whyred.db'":                       "no-break spaces",
 		"database = “whyred.db”":                            "straight quotes",
 		"github:\n  repos: hush-hush":                       "a setting looks like",
 		"d\x00a\x00":                                        "save the file as UTF-8",
