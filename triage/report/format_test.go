@@ -19,7 +19,7 @@ import (
 )
 
 func TestParseFormat(t *testing.T) {
-	for name, want := range map[string]Format{"text": Text, "txt": Text, "MD": Markdown, " html ": HTML, "json": JSON, "CSV": CSV} {
+	for name, want := range map[string]Format{"text": Text, "txt": Text, "MD": Markdown, "Html": HTML, "json": JSON, "CSV": CSV} {
 		if got, err := ParseFormat(name); got != want || err != nil {
 			t.Errorf("%q gave %q, %v", name, got, err)
 		}

@@ -81,7 +81,7 @@ func makeLists(now Totals, before *Totals) Lists {
 		return func(t *Totals) Set { return t.ByClass[class] }
 	}
 	cause := func(r *triage.Record) (string, string) { return r.CauseKey, "" }
-	summary := func(r *triage.Record) string { return r.Summary }
+	summary := func(r *triage.Record) string { return cmp.Or(r.Summary, r.Job) }
 	list := func(g grouping) List { return g.list(&now, before) }
 	return Lists{
 		Causes: list(grouping{func(t *Totals) Set {

@@ -90,7 +90,12 @@ func wrap(w io.Writer, prefix, text string) {
 
 func fill(text string, limit int) []string {
 	lines := []string{""}
-	for word := range strings.FieldsSeq(text) {
+	for rest := strings.Fields(text); len(rest) > 0; rest = rest[1:] {
+		word := rest[0]
+		if len(rest) > 1 && strings.Trim(word, "(+−0123456789.") == "" { // a number stays with its unit
+			rest = rest[1:]
+			word += " " + rest[0]
+		}
 		switch last := &lines[len(lines)-1]; {
 		case *last == "":
 			*last = word

@@ -208,7 +208,7 @@ func (r Report) listSections() []section {
 		sections = append(sections, s)
 	}
 	if len(none) > 0 {
-		sections = append(sections, section{id: "none", blocks: []block{note{words("Nothing to list under %s.", series(none))}}})
+		sections = append(sections, section{id: "none", blocks: []block{note{words("None in this period: %s.", strings.Join(none, "; "))}}})
 	}
 	return sections
 }
