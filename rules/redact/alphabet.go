@@ -1,5 +1,7 @@
 package redact
 
+import "strings"
+
 // An alphabet is a set of classes of byte.
 type alphabet uint16
 
@@ -80,6 +82,11 @@ func (a alphabet) runs(s string, atLeast int) []span {
 		i = end + 1
 	}
 	return found
+}
+
+// isOneOf reports whether s has a byte at i, and it is in the set.
+func isOneOf(s string, i int, set string) bool {
+	return 0 <= i && i < len(s) && strings.IndexByte(set, s[i]) >= 0
 }
 
 // scrambled reports whether s changes between digits, small letters and

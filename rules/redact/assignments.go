@@ -120,7 +120,7 @@ func assignmentAt(line string, i int) (a assignment, value span, ok bool) {
 	a.tight = nameEnd == i && start == i+1
 	if a.tight && line[i] == ':' {
 		// Image tags, ARNs and file:line have this form too.
-		if nameStart > 0 && strings.Contains(":/", line[nameStart-1:nameStart]) {
+		if isOneOf(line, nameStart-1, ":/") {
 			return a, value, false
 		}
 		a.tight = false
@@ -129,7 +129,7 @@ func assignmentAt(line string, i int) (a assignment, value span, ok bool) {
 		return a, value, false // the value is empty, and the next word is not it
 	}
 	if value, a.quoted = quotedAt(line, start); !a.quoted {
-		value = bareAt(line, start, a.tight && nameStart > 0 && strings.Contains("?&;", line[nameStart-1:nameStart]))
+		value = bareAt(line, start, a.tight && isOneOf(line, nameStart-1, "?&;"))
 	}
 	a.value = line[value.start:value.end]
 	rest := line[blank.end(line, value.end):]

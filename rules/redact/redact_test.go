@@ -158,7 +158,8 @@ func checkInvariants(t *testing.T, r *redact.Redactor, text string) {
 
 func TestJumbledTextKeepsItsLinesAndSettles(t *testing.T) {
 	r, f := redact.New("redacted"), newForge()
-	parts := append(f.tokens()[:4], "password", "TOKEN", "=", ":", " ", "\n", "\r\n", `"`, "'", `\`, "://", "@", "[redacted]", "]", "a1b2c3", "$", "%", "İ",
+	parts := f.tokens()[:4]
+	parts = append(parts, "password", "TOKEN", "=", ":", " ", "\n", "\r\n", `"`, "'", `\`, "://", "@", "[redacted]", "]", "a1b2c3", "$", "%", "İ",
 		"--token ", "Cookie: a=", "Bearer ", keyHeader, keyFooter, "--END ", f.text(base62, 64), "&sig=", ".")
 	for range 5000 {
 		var text strings.Builder

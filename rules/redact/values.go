@@ -31,11 +31,11 @@ func literal(value string) bool {
 	case strings.Trim(value, `*xX.-_#?…•"'\ `) == "", strings.HasPrefix(value, "***"), standIns.has(value):
 		return false
 	case value[0] == '$':
-		return len(value) > 1 && !strings.Contains("{(", value[1:2]) && !isVariable(value[1:])
+		return len(value) > 1 && !isOneOf(value, 1, "{(") && !isVariable(value[1:])
 	case value[0] == '%':
 		return len(value) > 2 && !strings.HasSuffix(value, "%") && value[1] != '('
 	}
-	return !strings.Contains("<[{(", value[:1]) && !strings.HasPrefix(value, "#{")
+	return !isOneOf(value, 0, "<[{(") && !strings.HasPrefix(value, "#{")
 }
 
 // isVariable reports whether s starts as a shell variable's name usually does.
@@ -83,7 +83,7 @@ func isCode(value string) bool {
 	case name == "" || digit.has(name[0]) || scrambled(name):
 		return false
 	case rest != "":
-		return strings.Contains("([<?", rest[:1]) || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->")
+		return isOneOf(rest, 0, "([<?") || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->")
 	case standIns.has(name):
 		return true
 	case strings.Contains(name, "."):
