@@ -142,7 +142,7 @@ func (e *fileEdit) weakens() string {
 			return how
 		}
 	}
-	if e.gainBy(suppression.count) > 0 {
+	if e.gainBy(countSuppressions) > 0 {
 		return addsSuppression
 	}
 	return ""

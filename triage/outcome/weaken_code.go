@@ -90,6 +90,16 @@ func (e *fileEdit) holdsTests() bool {
 	return testPath.matches(e.Path) && !ciPath.matches(e.Path) || strings.HasSuffix(e.Path, "conftest.py")
 }
 
+var stringLiteral = anyOf(`"(\\.|[^"\\])*"`, `'(\\.|[^'\\])*'`, "`[^`]*`")
+
+// countSuppressions passes over those that a line only quotes.
+func countSuppressions(line string) int {
+	if !suppression.matches(line) {
+		return 0
+	}
+	return suppression.count(stringLiteral().ReplaceAllString(line, `""`))
+}
+
 func countAssertions(line string) int {
 	if inertLine.matches(line) {
 		return 0

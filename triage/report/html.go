@@ -199,7 +199,7 @@ func (p *page) incidents(doc document) {
 	}
 	fmt.Fprint(p, "{display:var(--shown)}\n</style>\n")
 	for i, s := range p.selections {
-		fmt.Fprintf(p, "<div id=\"s%d\"><h2>Incidents: %s</h2><p class=\"note\">%s <a href=\"#%s\">Back to the figure</a></p></div>\n",
+		fmt.Fprintf(p, "<div id=\"s%d\"><h2>Incidents · %s</h2><p class=\"note\">%s <a href=\"#%s\">Back to the figure</a></p></div>\n",
 			i, html.EscapeString(s.caption), shownOf(htmlIncidents, len(s.incidents)), s.section)
 	}
 	p.tableHead(doc.columns)
