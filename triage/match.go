@@ -45,8 +45,11 @@ func MatchPull(repo Repo, run Run, candidates []Pull) int {
 
 func fit(run Run, p Pull) int {
 	sameCommit := p.HeadSHA == run.HeadSHA
-	forkDeleted := p.HeadRepoID == 0 || run.HeadRepoID == 0
-	if forkDeleted && !(sameCommit && run.Fork) || !forkDeleted && p.HeadRepoID != run.HeadRepoID {
+	sameOrigin := p.HeadRepoID == run.HeadRepoID
+	if p.HeadRepoID == 0 || run.HeadRepoID == 0 { // the fork has been deleted
+		sameOrigin = sameCommit && run.Fork
+	}
+	if !sameOrigin {
 		return 0
 	}
 	score := 0
