@@ -98,7 +98,11 @@ func (db *DB) Case(ctx context.Context, jobID int64) (c triage.Case, err error) 
 		if !found && tx.err == nil {
 			tx.err = fmt.Errorf("job %d is %w", jobID, ErrNotFound)
 		}
-		c.Explanation = tx.Explanation(c)
+		if c.Explanation = tx.Explanation(c); c.Explanation == nil { // what was asked before hindsight
+			first := c
+			first.Verdict.Class = c.FirstClass
+			c.Explanation = tx.Explanation(first)
+		}
 	})
 	return c, err
 }

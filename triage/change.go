@@ -4,7 +4,8 @@ import "strings"
 
 // A Change is the difference between two commits.
 type Change struct {
-	Files []FileChange `json:"files"`
+	Files   []FileChange `json:"files"`
+	Commits int          `json:"commits,omitempty"`
 	// Partial means that files may be missing from the list.
 	Partial bool `json:"partial,omitempty"`
 	// Rewritten means that the older commit is no ancestor of the newer.

@@ -112,12 +112,14 @@ type Case struct {
 }
 
 // ExplanationKey is equal for a repository's cases that can share an
-// explanation. A fork's diff can steer the model, so its reply is not shared.
+// explanation. One that blames a diff must not stand under "not yours", and a
+// fork's diff can steer the model, so its reply is not shared.
 func (c Case) ExplanationKey() string {
+	key := c.Verdict.CauseKey + " " + string(c.Verdict.Class)
 	if c.Run.Fork {
-		return fmt.Sprintf("%s#%d", c.Verdict.CauseKey, c.Run.PR)
+		return fmt.Sprint(key, " ", c.Run.PR)
 	}
-	return c.Verdict.CauseKey
+	return key
 }
 
 // FreshFor is how long a failure is news. An older one opens no comment.

@@ -16,6 +16,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
+	"whyred/rules/redact"
 	"whyred/triage"
 )
 
@@ -154,6 +155,9 @@ func collect[T any](ctx context.Context, c *Client, repo triage.Repo, maxPages i
 	}
 	return all, errTooMany
 }
+
+// names redacts what a workflow's author named: a matrix value can be a secret.
+var names = redact.New()
 
 func convert[From, To any](items []From, f func(From) To) []To {
 	converted := make([]To, len(items))

@@ -117,7 +117,7 @@ func (c *Client) Annotations(ctx context.Context, repo triage.Repo, jobID int64)
 
 func toJob(j *gh.WorkflowJob) triage.Job {
 	job := triage.Job{
-		ID: j.GetID(), RunID: j.GetRunID(), Attempt: max(int(j.GetRunAttempt()), 1), Name: j.GetName(),
+		ID: j.GetID(), RunID: j.GetRunID(), Attempt: max(int(j.GetRunAttempt()), 1), Name: names.Text(j.GetName()),
 		Conclusion: triage.Conclusion(j.GetConclusion()), URL: j.GetHTMLURL(),
 		StartedAt: j.GetStartedAt().Time, CompletedAt: j.GetCompletedAt().Time,
 	}
@@ -139,7 +139,7 @@ func toJob(j *gh.WorkflowJob) triage.Job {
 		case conclusion.Failed() && job.FailedStep == 0:
 			job.FailedStep = int(step.GetNumber())
 		case conclusion == triage.Skipped && job.FailedStep != 0 && !strings.HasPrefix(step.GetName(), "Post "):
-			job.SkippedSteps = append(job.SkippedSteps, step.GetName())
+			job.SkippedSteps = append(job.SkippedSteps, names.Text(step.GetName()))
 		}
 	}
 	return job

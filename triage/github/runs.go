@@ -111,7 +111,7 @@ func (c *Client) addUnlisted(ctx context.Context, repo triage.Repo, sha string, 
 func toRun(r *gh.WorkflowRun) triage.Run {
 	run := triage.Run{
 		ID: r.GetID(), Attempt: max(r.GetRunAttempt(), 1),
-		WorkflowID: r.GetWorkflowID(), Workflow: r.GetName(), Path: r.GetPath(),
+		WorkflowID: r.GetWorkflowID(), Workflow: names.Text(r.GetName()), Path: r.GetPath(),
 		Event: triage.Event(r.GetEvent()), Branch: r.GetHeadBranch(), HeadSHA: r.GetHeadSHA(),
 		HeadRepoID: r.GetHeadRepository().GetID(), HeadOwner: r.GetHeadRepository().GetOwner().GetLogin(),
 		Actor: r.GetActor().GetLogin(), HeadAuthor: r.GetHeadCommit().GetAuthor().GetName(),

@@ -174,12 +174,28 @@ func (f *follower) passed(h triage.Hindsight, run triage.Run, at time.Time) tria
 		h.Outcome = triage.BaseUpdated
 		return h
 	}
-	h.Outcome = triage.Fixed
+	h.Outcome, change.Files = triage.Fixed, f.withoutStrayWeakening(change)
 	if slices.ContainsFunc(change.Files, func(file triage.FileChange) bool { return file.Weakens != "" }) {
 		h.Outcome = triage.Weakened
 	}
 	h.Fix = &triage.Fix{Change: change, SHA: to.HeadSHA, Author: to.HeadAuthor, ByAgent: f.agents.wrote(to)}
 	return h
+}
+
+// withoutStrayWeakening forgets a weakening that need have nothing to do with the
+// failure: one among other people's merges, or after a fault of the world's.
+func (f *follower) withoutStrayWeakening(change triage.Change) []triage.FileChange {
+	ofTheWorld := f.Verdict.Class == rules.Infra || f.Verdict.Class == rules.Secret
+	if !ofTheWorld && (f.Run.PR != 0 || change.Commits <= 1) {
+		return change.Files
+	}
+	files := slices.Clone(change.Files)
+	for i, file := range files {
+		if !file.Is(f.Run.Path) && !slices.ContainsFunc(f.Verdict.Failures, func(failed rules.Failure) bool { return file.Is(failed.File) }) {
+			files[i].Weakens = ""
+		}
+	}
+	return files
 }
 
 // removedBy looks at a green run that lacks the check: if the workflow's file

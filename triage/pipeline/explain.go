@@ -47,6 +47,9 @@ func (w worker) explain(ctx context.Context, c triage.Case) error {
 			w.opts.Log.Debug("llm.daily_tokens is spent until midnight UTC", "repo", w.repo.Name, "job_id", c.Job.ID)
 			return nil, errHeld
 		}
+		if w.modelDown.Load() { // each further question would cost a whole deadline
+			return nil, errHeld
+		}
 		question := explain.Question{Job: c.Job.Name, Verdict: c.Verdict}
 		if base := cmp.Or(c.Verdict.Checkout.Base, pull.BaseSHA); base != "" {
 			change, _ := w.gh.Compare(ctx, w.repo, base, c.Run.HeadSHA) // the log alone is still worth explaining
@@ -54,6 +57,7 @@ func (w worker) explain(ctx context.Context, c triage.Case) error {
 		}
 		e, err := w.model.Explain(ctx, question)
 		if err != nil {
+			w.modelDown.Store(true)
 			return nil, fmt.Errorf("ask the model: %w", err)
 		}
 		e.At = w.db.Now()

@@ -117,6 +117,7 @@ func (l *loop) beginPass(ctx context.Context) error {
 		now = l.passStart.Add(1)
 	}
 	l.passStart, l.limited, l.problems = now, map[laneOfOwner]bool{}, problems{}
+	l.modelDown.Store(false)
 	l.count(func(s *Stats) { s.Passes++ })
 	return l.db.Update(ctx, triage.Repo{}, store.Polling, func(tx *store.Tx) {
 		for _, pattern := range l.opts.Repos {
@@ -202,7 +203,7 @@ func (l *loop) showProgress(ctx context.Context) error {
 	}
 	l.shownAt = time.Now()
 	left, err := l.db.Queued(ctx, slices.Collect(maps.Keys(l.activeRepos())), l.passStart)
-	l.count(func(s *Stats) { s.Queued = left })
+	l.count(func(s *Stats) { s.Queued, s.CaughtUp = left, left == 0 && len(l.running) == 0 && !s.LastPoll.IsZero() })
 	if l.opts.Progress != nil {
 		l.opts.Progress(l.done, left)
 	}

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -75,6 +76,7 @@ type Pipeline struct {
 	queued           chan struct{} // tells the loop of new work
 	passStart        time.Time
 	prunedAt         time.Time
+	modelDown        atomic.Bool // until the next pass
 
 	mu       sync.Mutex
 	repos    map[string][]triage.Repo // by the pattern that named them
@@ -142,6 +144,8 @@ type Stats struct {
 	Queued int
 	// LastPoll is when a repository was last polled without error.
 	LastPoll time.Time
+	// CaughtUp means that a poll has succeeded and no work is due.
+	CaughtUp bool
 }
 
 // Stats returns the counts so far.

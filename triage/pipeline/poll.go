@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -60,15 +59,17 @@ func (w worker) poll(ctx context.Context) error {
 		}
 		tx.MarkScanned()
 		setupChecked = tx.SetupCheckedAt()
-	}); err != nil || failed != nil {
-		return errors.Join(failed, err)
+	}); err != nil {
+		return err
 	}
-	w.count(func(s *Stats) { s.LastPoll = w.db.Now() })
 	w.wakeLoop()
-	if len(saves) > 0 && w.db.Now().Sub(setupChecked) > 7*24*time.Hour { // a quiet repository spends nothing
+	if failed == nil {
+		w.count(func(s *Stats) { s.LastPoll = w.db.Now() })
+	}
+	if failed == nil && len(saves) > 0 && w.db.Now().Sub(setupChecked) > 7*24*time.Hour { // a quiet repository spends nothing
 		failed = w.checkCopilotSetup(ctx)
 	}
-	return errors.Join(failed, w.watch(ctx))
+	return cmp.Or(failed, w.watch(ctx))
 }
 
 // history fills in a page of a feed's past.
