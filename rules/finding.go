@@ -51,6 +51,22 @@ type Failure struct {
 	Bare bool `json:"bare,omitempty"`
 	// At is the line to read first for this failure.
 	At Line `json:"at"`
+	// Lines are the few lines that show it, At among them. In a long list only
+	// the first failures have them.
+	Lines []Line `json:"lines,omitempty"`
+	// Advice is what the finding says when this failure leads it.
+	Advice Advice `json:"advice,omitzero"`
+}
+
+// Advice is a rule's wording of one failure. Its texts may hold "{files}",
+// which a Finding fills in with the files of all the failures that it speaks of.
+type Advice struct {
+	Rule         string       `json:"rule,omitempty"`
+	Tool         string       `json:"tool,omitempty"`
+	Tractability Tractability `json:"tractability,omitempty"`
+	Summary      string       `json:"summary,omitempty"`
+	NextStep     string       `json:"next_step,omitempty"`
+	Mend         string       `json:"mend,omitempty"`
 }
 
 // A Step is the step that failed.

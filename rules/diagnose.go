@@ -1,0 +1,196 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"whyred/rules/joblog"
+)
+
+// A diagnosis is the outcome of weighing one step's matches.
+type diagnosis struct {
+	lead      *hit   // nil if the step is silent
+	failures  []*hit // led by lead; only for class Code
+	runnersUp []int  // other lines that might have been the cause
+	partial   bool   // failures is known to leave some out
+}
+
+func external(r *rule) bool {
+	return r.Role == RoleFailure && (r.Class == Infra || r.Class == Secret)
+}
+
+// diagnose decides what ended the step.
+func (m *matcher) diagnose() diagnosis {
+	code := m.codeHits()
+	if slices.ContainsFunc(code, (*hit).firm) {
+		code = withoutIncidentals(code)
+		if cause := m.explainsAll(code); cause != nil {
+			return diagnosis{lead: cause}
+		}
+		return ledByLastTool(code)
+	}
+	ranked := m.rank()
+	if cause := m.externalCause(code, ranked); cause != nil {
+		return diagnosis{lead: cause}
+	}
+	structural := m.everywhere(func(r *rule) bool { return r.Role == RoleFailure && r.Class == Unknown })
+	if len(structural) > 0 && (len(code) == 0 || structural[0].kind == Cancelled) {
+		return diagnosis{lead: structural[0]}
+	}
+	if len(code) > 0 && !m.outranked(code[len(code)-1], ranked) {
+		return ledByLastTool(code)
+	}
+	return m.fallback(ranked, code)
+}
+
+// withoutIncidentals drops the set-up errors that a step got past on its way to a firm failure.
+func withoutIncidentals(hits []*hit) []*hit {
+	last := len(hits) - 1
+	for !hits[last].firm() {
+		last--
+	}
+	firm := hits[last]
+	return slices.DeleteFunc(hits, func(h *hit) bool {
+		return !h.firm() && h.line < firm.line && h.rule.Tool != firm.rule.Tool && h.rule.Role != RoleWrapper
+	})
+}
+
+// ledByLastTool leads with the first failure of the tool that failed last: a
+// step stops at the tool that fails it, and a tool's later errors often follow from its first.
+func ledByLastTool(hits []*hit) diagnosis {
+	weight := func(h *hit) int {
+		switch {
+		case h.rule.Role == RoleWrapper:
+			return 0
+		case !h.firm():
+			return 1
+		default:
+			return 2
+		}
+	}
+	last := hits[0]
+	for _, h := range hits {
+		if weight(h) >= weight(last) {
+			last = h
+		}
+	}
+	i := slices.IndexFunc(hits, func(h *hit) bool { return h.rule.Tool == last.rule.Tool && weight(h) == weight(last) })
+	return diagnosis{lead: hits[i], failures: slices.Concat(hits[i:i+1], hits[:i], hits[i+1:])}
+}
+
+var assertion = lazyPattern(`(?i)assert|\bexpect|\bwant\b|\bshould\b`)
+
+// explainsAll returns an infra or secret cause if every code failure is one in
+// its own words, as when a compiler reports a full disk as an error in a file.
+func (m *matcher) explainsAll(code []*hit) *hit {
+	var first *hit
+	for _, h := range code {
+		if h.test != "" && assertion.matches([]byte(h.message)) {
+			return nil
+		}
+		var cause *hit
+		for _, line := range append([]int{h.at, h.line}, h.found...) {
+			found := m.hits(line, line, func(r *rule) bool {
+				return external(r) && (r.Decisive || h.test == "" && r.Priority > h.rule.Priority)
+			})
+			if len(found) > 0 {
+				cause = found[0]
+				break
+			}
+		}
+		if cause == nil {
+			return nil
+		}
+		if first == nil {
+			first = cause
+		}
+	}
+	return first
+}
+
+// nearby is how many lines apart two reports of one error may lie.
+const nearby = 15
+
+// externalCause returns the infra or secret error that ended the step, if one did.
+func (m *matcher) externalCause(code []*hit, ranked []suspect) *hit {
+	const reach = 2000
+	hits := m.hits(max(0, m.step.Len()-reach), m.step.Len()-1, external)
+	if len(hits) == 0 {
+		return nil
+	}
+	last := hits[len(hits)-1]
+	if !m.isFinal(last, ranked) {
+		return nil
+	}
+	// Of the closing run of errors, the most specific leads, and then the first.
+	best, edge := last, last
+	for _, h := range slices.Backward(hits) {
+		if edge.line-h.last > nearby {
+			break
+		}
+		if edge = h; h.rule.Priority >= best.rule.Priority {
+			best = h
+		}
+	}
+	for _, h := range code {
+		near := h.last+nearby >= edge.line && h.first-nearby <= last.last
+		if near && h.rule.Priority > best.rule.Priority && !best.rule.Decisive || !near && h.line > last.line && h.rule.Role == RoleFailure {
+			return nil
+		}
+	}
+	return best
+}
+
+// A stepResult is a failed step's finding, with what the job needs to weigh it.
+type stepResult struct {
+	Finding
+	outcome joblog.Outcome
+	firm    bool // a rule found a test or diagnostic
+	ruled   bool // any rule gave the cause
+	fallout bool // its error is of a sort that follows from an earlier one
+	// passedAfter counts the job's ordinary steps that ran after this one and before the next failure.
+	passedAfter int
+}
+
+// readStep diagnoses one step. lossy means that lines were dropped unexamined.
+func (e *Engine) readStep(step *joblog.Step, lossy bool) stepResult {
+	d := describer{newMatcher(e, step), map[int]Line{}}
+	g := d.diagnose()
+	totals := d.everywhere(func(r *rule) bool { return r.Role == RoleTotals || r.Role == RoleCutoff })
+	about := Step{Command: e.show(step.Command, 8000), Action: e.show(step.Action, maxNameChars), ExitCode: step.ExitCode, Line: step.Line}
+	result := stepResult{outcome: step.Outcome, fallout: step.Cleanup}
+	if g.lead == nil {
+		result.Finding = silent(about)
+	} else {
+		result.Finding = e.findingOf(g.lead, d.line(g.lead.at), about)
+		result.firm = g.lead.firm() && g.lead.rule.lists()
+		result.ruled = g.lead.rule != unruled
+		result.fallout = result.fallout || g.lead.rule.Role == RoleFallout
+	}
+	result.Evidence = d.evidence(g, totals)
+	if len(g.failures) > 0 {
+		list, cut := d.tally(g.failures)
+		for i, l := range list {
+			result.Failures = append(result.Failures, d.failure(l, i < quotedInFull))
+		}
+		result.Truncated = cut || lossy || d.bounded || g.partial || undercounts(list, totals)
+	}
+	return result
+}
+
+func silent(step Step) Finding {
+	f := Finding{
+		Class: Unknown, Kind: Silent, Tractability: NotSuitable, Step: step, Evidence: []Line{}, Failures: []Failure{},
+		Summary:  "The log shows no failure.",
+		NextStep: "Check that this is the whole log of a job that failed.",
+	}
+	if step.ExitCode != 0 {
+		name := "The step"
+		if command := oneLine(step.Command); command != "" {
+			name = "`" + command + "`"
+		}
+		f.Summary = fmt.Sprintf("%s exited with code %d and did not say why.", name, step.ExitCode)
+		f.NextStep = "Run the step locally, or rerun the job with debug logging, to see what fails."
+	}
+	return f
+}

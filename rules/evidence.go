@@ -1,0 +1,135 @@
+package rules
+
+import (
+	"slices"
+)
+
+const (
+	maxEvidenceChars   = 8000
+	usualEvidenceChars = 3000
+)
+
+func lineCost(l Line) int { return max(len(l.Text), 10) }
+
+// A describer turns a step's matches into text that may leave the package.
+type describer struct {
+	*matcher
+	shown map[int]Line
+}
+
+func (d *describer) line(i int) Line {
+	line, ok := d.shown[i]
+	if !ok {
+		line = Line{d.step.Number(i), d.engine.show(string(d.step.Whole(i)), maxLineChars)}
+		d.shown[i] = line
+	}
+	return line
+}
+
+// An excerpt gathers a step's lines, the most useful first, while they fit.
+type excerpt struct {
+	*describer
+	picked map[int]bool
+	size   int
+}
+
+// add takes lines first to last in turn, in either direction, while the excerpt stays within limit.
+func (x *excerpt) add(first, last, limit int) {
+	direction := 1
+	if last < first {
+		direction = -1
+	}
+	for i := first; i != last+direction; i += direction {
+		if i < 0 || i >= x.step.Len() || x.picked[i] {
+			continue
+		}
+		if x.size+min(len(x.step.Whole(i)), maxLineChars) > limit {
+			return
+		}
+		x.picked[i], x.size = true, x.size+lineCost(x.line(i))
+	}
+}
+
+func (x *excerpt) addKeyLines(h *hit, limit int) {
+	x.add(h.at, h.at, limit)
+	x.add(h.line, h.line, limit)
+	for _, line := range h.found[:min(len(h.found), 12)] {
+		x.add(line, line, limit)
+	}
+}
+
+// addBlock takes a diagnostic from its cause outwards.
+func (x *excerpt) addBlock(h *hit, limit int) {
+	x.add(h.at, max(h.first, h.at-6), limit)
+	x.add(h.at, h.last, limit)
+	x.add(h.at, h.first, limit)
+}
+
+// evidence excerpts the step around its diagnosis.
+func (d *describer) evidence(g diagnosis, totals []*hit) []Line {
+	x := excerpt{describer: d, picked: map[int]bool{}}
+	end := d.step.Len() - 1
+	limit := usualEvidenceChars
+	if d.step.Command == "" && d.step.Action == "" || d.step.Len() > 0 && d.step.Level(end) == 0 {
+		limit = maxEvidenceChars - 400
+	}
+	if g.lead != nil {
+		x.addKeyLines(g.lead, limit)
+	}
+	x.add(end, end, limit)
+	for _, t := range totals[max(0, len(totals)-3):] {
+		x.add(t.line, t.line, limit)
+	}
+	if g.lead != nil {
+		x.addBlock(g.lead, limit*2/3)
+	}
+	for _, h := range g.failures[:min(len(g.failures), 60)] {
+		x.addKeyLines(h, limit)
+	}
+	for _, h := range g.failures[:min(len(g.failures), 20)] {
+		x.addBlock(h, limit)
+	}
+	if g.lead != nil && g.lead.firm() && g.lead.rule.lists() {
+		x.add(g.lead.first, g.lead.first-2, limit)
+		x.add(g.lead.last, g.lead.last+2, limit)
+	} else {
+		x.addSurroundings(g, limit)
+	}
+	lines := []Line{}
+	if script := d.script(); script != "" {
+		lines = append(lines, Line{d.step.Line, "Run " + d.engine.show(firstLine(script), 200)})
+	}
+	for i := range x.picked {
+		lines = append(lines, d.line(i))
+	}
+	slices.SortFunc(lines, func(a, b Line) int { return a.Number - b.Number })
+	return lines
+}
+
+// addSurroundings shows more of a step whose tool no rule knows in detail.
+func (x *excerpt) addSurroundings(g diagnosis, limit int) {
+	end := x.step.Len() - 1
+	if g.lead != nil {
+		x.add(g.lead.at, g.lead.at-8, limit)
+		x.add(g.lead.last, g.lead.last+12, limit)
+	}
+	for _, line := range g.runnersUp {
+		x.add(line, line+1, limit)
+	}
+	x.add(end, end-20, limit)
+	if limit > usualEvidenceChars && g.lead != nil {
+		for reach := 10; reach < 200; reach += 10 {
+			x.add(g.lead.last, g.lead.last+reach, limit)
+			x.add(g.lead.at, g.lead.at-reach, limit)
+		}
+	}
+}
+
+func firstLine(text string) string {
+	for i := range len(text) {
+		if text[i] == '\n' {
+			return text[:i] + " …"
+		}
+	}
+	return text
+}

@@ -1,0 +1,245 @@
+package rules
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	maxFailures   = 200
+	quotedInFull  = 30 // failures that keep their own lines, besides At
+	maxQuoteLines = 8
+)
+
+// firm reports whether a hit shows that the repository's content is at fault
+// whatever else the step printed. The other kinds are often what a network or
+// credential error looks like from above.
+func (h *hit) firm() bool { return h.kind != Dependency && h.kind != Workflow && h.kind != Other }
+
+// codeHits returns the step's failing tests and diagnostics, each once.
+func (m *matcher) codeHits() []*hit {
+	hits := m.everywhere((*rule).lists)
+	hits = withoutEchoes(hits)
+	hits = withoutWrappers(hits)
+	hits = m.mergeTests(hits)
+	for _, pass := range m.everywhere(func(r *rule) bool { return r.Role == RolePassed }) {
+		hits = slices.DeleteFunc(hits, func(h *hit) bool {
+			return h.line < pass.line && h.test != "" && testKey(h.test) == testKey(pass.test) && sameFile(h.file, pass.file)
+		})
+	}
+	return hits
+}
+
+// withoutEchoes drops what matched inside a failing test's report, or on a
+// line that another diagnostic has taken as its own.
+func withoutEchoes(hits []*hit) []*hit {
+	var kept []*hit
+	var test *hit
+	for _, h := range hits {
+		if n := len(kept); n > 0 && h.test == "" && kept[n-1].rule != h.rule && kept[n-1].rule.Role == RoleFailure && slices.Contains(kept[n-1].found, h.line) {
+			continue
+		}
+		if test != nil && h.test == "" && test.covers(h.line) && h.rule.Tool != test.rule.Tool {
+			continue
+		}
+		if h.test != "" && h.rule.Role == RoleFailure {
+			test = h
+		}
+		kept = append(kept, h)
+	}
+	return kept
+}
+
+// withoutWrappers drops each wrapper whose block holds a failure of its own.
+func withoutWrappers(hits []*hit) []*hit {
+	return slices.DeleteFunc(slices.Clone(hits), func(w *hit) bool {
+		return w.rule.Role == RoleWrapper && slices.ContainsFunc(hits, func(h *hit) bool {
+			return h.rule.Role == RoleFailure && w.covers(h.line)
+		})
+	})
+}
+
+// testKey is a test's name, less the way in which its parts are joined.
+func testKey(name string) string {
+	return testSeparators.Replace(name)
+}
+
+var testSeparators = strings.NewReplacer("::", ".", " › ", ".", " > ", ".", "#", ".")
+
+func sameFile(a, b string) bool {
+	return a == "" || b == "" || a == b || strings.HasSuffix(a, "/"+b) || strings.HasSuffix(b, "/"+a)
+}
+
+// mergeTests joins what different rules of one tool say of one test: its
+// progress line, its report and its line in the summary.
+func (m *matcher) mergeTests(hits []*hit) []*hit {
+	type group struct {
+		best  *hit
+		rules []*rule
+	}
+	groups := map[string][]*group{}
+	var merged []*hit
+	for _, h := range hits {
+		if h.test == "" {
+			merged = append(merged, h)
+			continue
+		}
+		key := h.rule.Tool + "\x00" + string(m.step.Scope(h.line)) + "\x00" + testKey(h.test)
+		i := slices.IndexFunc(groups[key], func(g *group) bool { return !slices.Contains(g.rules, h.rule) && sameFile(g.best.file, h.file) })
+		if i < 0 && h.message == "" {
+			i = slices.IndexFunc(groups[key], func(g *group) bool { return g.best.file == h.file })
+		}
+		if i < 0 {
+			groups[key] = append(groups[key], &group{h, []*rule{h.rule}})
+			merged = append(merged, h)
+			continue
+		}
+		g := groups[key][i]
+		g.rules = append(g.rules, h.rule)
+		better, other := *g.best, *h
+		if (better.message == "") != (other.message == "") && better.message == "" || other.message != "" && other.rule.Priority > better.rule.Priority {
+			better, other = other, better
+		}
+		better.test, better.file = longer(better.test, other.test), longer(better.file, other.file)
+		better.fields, better.found = slices.Concat(better.fields, other.fields), append(slices.Clone(better.found), other.line)
+		*g.best = better
+	}
+	slices.SortStableFunc(merged, func(a, b *hit) int { return a.line - b.line })
+	return merged
+}
+
+func longer(a, b string) string {
+	if len(b) > len(a) {
+		return b
+	}
+	return a
+}
+
+// A listed failure is one entry of a finding, before redaction.
+type listed struct {
+	*hit
+	identity string
+	places   []string
+}
+
+// tally folds hits that are the same failure, and counts their distinct places.
+func (m *matcher) tally(hits []*hit) (list []*listed, cut bool) {
+	byIdentity := map[string]*listed{}
+	for _, h := range hits {
+		identity := strings.Join([]string{string(m.step.Scope(h.line)), stableName(testKey(h.test)), stablePath(h.file), stableText(h.message)}, "\x00")
+		entry := byIdentity[identity]
+		if entry == nil {
+			if len(list) == maxFailures {
+				cut = true
+				continue
+			}
+			entry = &listed{hit: h, identity: identity}
+			byIdentity[identity], list = entry, append(list, entry)
+		}
+		place := h.fields.get("line") + ":" + h.fields.get("column") + ":" + h.fields.get("place")
+		if h.test == "" {
+			place += h.message // as printed, since it may hold the only line number
+		}
+		if !slices.Contains(entry.places, place) {
+			entry.places = append(entry.places, place)
+		}
+	}
+	return list, cut
+}
+
+func (d *describer) failure(l *listed, inFull bool) Failure {
+	e := d.engine
+	f := Failure{
+		Test: e.show(l.test, maxNameChars), File: e.show(l.file, maxNameChars), Message: e.show(l.message, maxMessageChars),
+		Kind: l.kind, Count: len(l.places), Bare: l.rule.Bare, At: d.line(l.at),
+		Advice: e.advise(l.hit, d.script()),
+	}
+	// A test that fails without a message may fail for any reason.
+	if !l.rule.Generic && l.rule.Role != RoleFallout && (l.message != "" || l.file != "" && l.test == "") {
+		f.Signature = digest(e.redactor.Text(l.identity))
+	}
+	if inFull {
+		f.Lines = d.quote(l.hit)
+	}
+	return f
+}
+
+// quote picks the few lines that show one failure.
+func (d *describer) quote(h *hit) []Line {
+	picked := []int{h.at}
+	add := func(line, limit int) {
+		if len(picked) < limit && len(d.step.Text(line)) > 0 && !slices.Contains(picked, line) && !d.isExit(line) {
+			picked = append(picked, line)
+		}
+	}
+	add(h.line, maxQuoteLines)
+	for _, line := range h.found {
+		if h.covers(line) || line < h.line && h.test == "" {
+			add(line, maxQuoteLines-2)
+		}
+	}
+	for line := h.at + 1; line <= h.last && h.test == ""; line++ {
+		add(line, 5)
+	}
+	slices.Sort(picked)
+	lines := make([]Line, len(picked))
+	for i, line := range picked {
+		lines[i] = d.line(line)
+	}
+	return lines
+}
+
+// undercounts reports whether the tools' own totals show more failures than were listed.
+func undercounts(list []*listed, totals []*hit) bool {
+	claimed, seen := map[string]int{}, map[string]bool{}
+	for _, t := range totals {
+		if t.rule.Role == RoleCutoff {
+			return true
+		}
+		if seen[t.message] {
+			continue
+		}
+		seen[t.message] = true
+		for _, count := range t.fields.all("count") {
+			n, _ := strconv.Atoi(count)
+			claimed[t.rule.Tool] += n
+		}
+	}
+	for tool, count := range claimed {
+		own, all := 0, 0
+		for _, l := range list {
+			if all += len(l.places); l.rule.Tool == tool {
+				own += len(l.places)
+			}
+		}
+		if count > cmp.Or(own, all) {
+			return true
+		}
+	}
+	return false
+}
+
+var workspace = lazyPattern(`^(?:.*?/(?:_?work|__w)/[^/]+/[^/]+|[A-Za-z]:/a/[^/]+/[^/]+|/github/workspace|/workspace|/(?:home|Users)/travis/build/[^/]+/[^/]+|.*/execroot/[^/]+)/(?P<rest>.+)`)
+
+// relativePath makes a path relative to the repository, where a runner's layout shows how.
+func relativePath(file string) string {
+	if file == "" {
+		return ""
+	}
+	file = strings.ReplaceAll(strings.TrimPrefix(file, "file://"), `\`, "/")
+	if len(file) > 3 && file[0] == '/' && file[2] == ':' {
+		file = file[1:]
+	}
+	if strings.HasPrefix(file, "/") || strings.Index(file, ":/") == 1 {
+		if found, ok := workspace.capture([]byte(file)); ok {
+			file = found.get("rest")
+		}
+	}
+	if strings.Contains(file, "://") {
+		return file
+	}
+	return path.Clean(file)
+}

@@ -1,0 +1,252 @@
+package rules
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"sync"
+
+	"whyred/rules/joblog"
+)
+
+// unruled stands in for a rule where a cause was found by ranking alone.
+var unruled = &rule{Rule: Rule{ID: "fallback", Role: RoleHint, Class: Code, Kind: Other}}
+
+// Scores of a line. Distance from the step's end is taken off them.
+const (
+	hintScore    = 50
+	strongScore  = 40
+	mediumScore  = 28
+	weakScore    = 16
+	plainScore   = 6
+	falloutScore = 8
+	markedBonus  = 22
+	placeBonus   = 10
+	priorityStep = 6
+	// A line from here up is an error in its own right.
+	errorScore = mediumScore
+)
+
+// cues are words that make a line look like an error, by how much.
+var cues = []struct {
+	score int
+	words []string
+}{
+	{strongScore, []string{"error:", "error]", "error[", "error -", "err!", "fatal", "panic:", "exception:", "❌", "✖", "✗", "✘", "⨯", "segmentation fault", "assertion", "[fail", "fail:", "failed:", "failure:"}},
+	{mediumScore, []string{
+		"error", "fail", "exception", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such", "does not exist", "doesn't exist",
+		"denied", "invalid", "missing", "unexpected", "undefined", "unrecognized", "unknown ", "illegal", "refused", "rejected", "not allowed", "not supported",
+		"unsupported", "exceed", "mismatch", "timed out", "aborted", "violat", "broken", "not defined", "not available", "did not", "does not", "is not ", "are not ",
+		"conflict", "out of date", "out of sync", "not ok", "killed", "crash", "unhealthy", "corrupt", "malformed", "incorrect", "incompatible", "forbidden",
+	}},
+	{weakScore, []string{"must ", "should ", "expected", "required", "requires", "please ", "wrong", "bad ", "too ", "differ", "outdated", "not ", "no ", "n't ", "problem", "timeout"}},
+}
+
+var cueIndex = sync.OnceValue(func() *keywordIndex {
+	index := newKeywordIndex(512)
+	for _, cue := range cues {
+		for _, word := range cue.words {
+			_ = index.add(word, cue.score) // every cue is long enough
+		}
+	}
+	return index
+})
+
+var (
+	place      = lazyPattern(`^\s*(?P<file>(?:[A-Za-z]:)?[\w./\\@+-]*\w\.[A-Za-z]\w*)(?::(?P<line>\d+)(?::(?P<column>\d+))?|\((?P<line>\d+)(?:,(?P<column>\d+))?\))[: ]\s*(?P<message>\S.*)`)
+	stackFrame = lazyPattern(`^\s+(?:at |from |File "|in )|^\s*#\d+ `)
+	warning    = lazyPattern(`(?i)^\W*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b|Warning: `)
+	recovery   = lazyPattern(`(?i)\b(?:retrying|retry \d|trying again|falling back|succeeded|successfully|downloaded|continuing|ignoring|ignored)\b`)
+)
+
+// A suspect is a line that might be the cause.
+type suspect struct {
+	line     int
+	hit      *hit    // of a hint or fallout rule, if one matched
+	strength int     // by its words alone
+	score    float64 // less its distance from the end
+}
+
+// rank scores the step's lines by how specific and how final they are, best first.
+func (m *matcher) rank() []suspect {
+	const reach, hintReach = 400, 3000
+	var ranked []suspect
+	distance := 0
+	for line := m.step.Len() - 1; line >= max(0, m.step.Len()-hintReach) && len(ranked) < 200; line-- {
+		text := m.step.Text(line)
+		if !slices.ContainsFunc(text, isLetter) || m.isExit(line) {
+			continue
+		}
+		s := m.suspect(line, distance <= reach || m.step.Level(line) == joblog.Error, distance)
+		if s.strength > 0 {
+			s.score = float64(s.strength) - 4*math.Log2(1+float64(distance)/3)
+			ranked = append(ranked, s)
+		}
+		// Stack frames and closing remarks do not put a line further from the end.
+		if indent(text) == 0 && (s.hit == nil || s.hit.rule.Role != RoleFallout) {
+			distance++
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b suspect) int { return int(math.Round(100 * (b.score - a.score))) })
+	return ranked
+}
+
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+
+func (m *matcher) suspect(line int, byWords bool, distance int) suspect {
+	s, text := suspect{line: line}, m.step.Text(line)
+	marked := m.step.Level(line) == joblog.Error && (line == 0 || m.step.Level(line-1) != joblog.Error || indent(text) == 0)
+	if hits := m.hits(line, line, func(r *rule) bool { return r.Role == RoleHint || r.Role == RoleFallout }); len(hits) > 0 {
+		s.hit, s.strength = hits[0], hintScore
+		if s.hit.rule.Role == RoleFallout {
+			s.strength = falloutScore
+		} else if marked {
+			s.strength += markedBonus
+		}
+		s.strength = max(1, s.strength+priorityStep*s.hit.rule.Priority)
+		return s
+	}
+	if !byWords || bytes.Count(text, []byte("\ufffd"))+bytes.Count(text, []byte{0}) > len(text)/16 {
+		return s
+	}
+	s.strength = wordScore(text)
+	if marked {
+		s.strength = max(s.strength, mediumScore) + markedBonus
+	}
+	if s.strength == 0 && distance > 30 {
+		return s
+	}
+	switch {
+	case m.isNoise(line, math.MinInt) || stackFrame.matches(text):
+		s.strength = 0
+	case place.matches(text):
+		s.strength = max(s.strength, weakScore+4) + placeBonus
+	}
+	if !marked && s.strength > 0 && (m.step.Level(line) == joblog.Warning || warning.matches(text)) {
+		s.strength = min(s.strength, weakScore-2)
+	}
+	return s
+}
+
+// wordScore is the score of the strongest cue that stands as a word, and not within a name or path.
+func wordScore(text []byte) int {
+	best := 0
+	var scores []int32
+	if scores = cueIndex().owners(text, scores); len(scores) == 0 {
+		return 0
+	}
+	words := bytes.Fields(text[:min(len(text), 600)])
+	words = slices.DeleteFunc(words, func(word []byte) bool {
+		return bytes.ContainsAny(word, "/\\_") || word[0] == '-' && len(word) > 1 || bytes.Count(word, []byte("-")) > 0 && len(word) > 1 && !bytes.HasSuffix(word, []byte(":"))
+	})
+	for _, score := range cueIndex().owners(append(bytes.Join(words, []byte(" ")), ' '), scores[:0]) {
+		best = max(best, int(score))
+	}
+	return best
+}
+
+// isFinal reports whether the step ended on this error, and did not get past it.
+func (m *matcher) isFinal(h *hit, ranked []suspect) bool {
+	const patience = 12
+	ordinary := 0
+	for line := h.last + 1; line < m.step.Len(); line++ {
+		text := m.step.Text(line)
+		if !slices.ContainsFunc(text, isLetter) || indent(text) > 0 || m.isExit(line) {
+			continue
+		}
+		i := slices.IndexFunc(ranked, func(s suspect) bool { return s.line == line })
+		switch {
+		case i < 0 && line <= h.last+3 && recovery.matches(text) && m.step.Level(h.line) != joblog.Error:
+			return false
+		case i < 0:
+			ordinary++
+		case ranked[i].strength >= strongScore && ordinary > 3 && ranked[i].line == ranked[0].line:
+			return false
+		}
+	}
+	return ordinary <= patience || h.rule.Decisive || m.step.Level(h.line) == joblog.Error
+}
+
+// outranked reports whether a step got past a set-up error and ended on another.
+func (m *matcher) outranked(h *hit, ranked []suspect) bool {
+	return len(ranked) > 0 && ranked[0].strength >= strongScore && ranked[0].line > h.last+4*nearby
+}
+
+// fallback diagnoses a step from its best-ranked line.
+func (m *matcher) fallback(ranked []suspect, passedOver []*hit) diagnosis {
+	if len(ranked) == 0 || m.step.Outcome == joblog.Unsure && ranked[0].strength < errorScore {
+		return diagnosis{}
+	}
+	best := firstOfRun(ranked)
+	if best.hit != nil && best.hit.rule.Class.Excused() && !m.isFinal(best.hit, ranked) {
+		return m.fallback(slices.DeleteFunc(ranked, func(s suspect) bool { return s.line == best.line }), passedOver)
+	}
+	g := diagnosis{lead: m.hitOf(best)}
+	for _, s := range ranked[:min(len(ranked), 5)] {
+		g.runnersUp = append(g.runnersUp, s.line)
+	}
+	if g.lead.rule.Class != Code {
+		return g
+	}
+	g.failures = append([]*hit{g.lead}, passedOver...)
+	// The other errors are listed too, so that the one that leads cannot hide a new one from history.
+	const most = 20
+	byLine := slices.SortedFunc(slices.Values(ranked), func(a, b suspect) int { return a.line - b.line })
+	for _, s := range byLine {
+		if s.line == best.line || s.strength < min(best.strength, errorScore) || s.hit != nil && (s.hit.rule.Class != Code || s.hit.rule.Role == RoleFallout) {
+			continue
+		}
+		if g.partial = len(g.failures) >= most; g.partial {
+			break
+		}
+		g.failures = append(g.failures, m.hitOf(s))
+	}
+	return g
+}
+
+// firstOfRun moves from the best line to the first of the equally strong lines just above it.
+func firstOfRun(ranked []suspect) suspect {
+	best := ranked[0]
+	for moved := true; moved; {
+		moved = false
+		for _, s := range ranked {
+			if s.line < best.line && s.line >= best.line-3 && s.strength >= best.strength {
+				best, moved = s, true
+			}
+		}
+	}
+	return best
+}
+
+var unspecific = &rule{Rule: unruled.Rule, Generic: true}
+
+func (m *matcher) hitOf(s suspect) *hit {
+	if s.hit != nil {
+		return s.hit
+	}
+	text := m.step.Text(s.line)
+	found, located := place.capture(text)
+	h := newHit(unruled, s.line, found)
+	if !located && (s.strength < errorScore || isGeneric(text)) {
+		h.rule = unspecific
+	}
+	m.complete(h)
+	return h
+}
+
+var commonplace = []string{
+	"a", "an", "the", "of", "in", "on", "to", "for", "with", "and", "or", "is", "are", "was", "were", "has", "have", "some", "one", "more", "see", "above", "below", "details",
+	"error", "errors", "fail", "fails", "failed", "failing", "failure", "failures", "fatal", "found", "occurred", "exit", "exited", "code", "status", "non", "zero", "returned",
+	"build", "test", "tests", "check", "checks", "step", "job", "task", "command", "script", "process", "run", "lint", "validation", "something", "went", "wrong", "s", "please", "fix", "log", "logs", "output",
+}
+
+// isGeneric reports whether a line says only that something failed.
+func isGeneric(text []byte) bool {
+	specific := 0
+	for word := range bytes.FieldsFuncSeq(bytes.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if !slices.Contains(commonplace, string(word)) {
+			specific++
+		}
+	}
+	return specific < 2
+}

@@ -1,0 +1,121 @@
+// Package joblog splits a CI log into jobs, steps and lines, in bounded memory.
+package joblog
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+)
+
+// maxLine is where a line is cut.
+const maxLine = 4096
+
+var byteOrderMark = []byte("\ufeff")
+
+// eachLine calls visit for every line, less its ending. What does not fit in
+// the reader's buffer is dropped.
+func eachLine(r *bufio.Reader, visit func(line []byte)) error {
+	for {
+		line, err := r.ReadSlice('\n')
+		if len(line) > 0 {
+			for len(line) > 0 && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
+				line = line[:len(line)-1]
+			}
+			visit(line)
+		}
+		for errors.Is(err, bufio.ErrBufferFull) {
+			_, err = r.ReadSlice('\n')
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// cut shortens a line to maxLine, at a space if there is one near, so that no
+// half of a credential is left for redaction to overlook.
+func cut(line []byte) []byte {
+	if len(line) <= maxLine {
+		return line
+	}
+	if space := bytes.LastIndexByte(line[:maxLine], ' '); space > maxLine/2 {
+		return line[:space]
+	}
+	return line[:maxLine]
+}
+
+// trimStamp removes a leading RFC 3339 time in UTC and the space after it.
+func trimStamp(line []byte) (rest []byte, stamped bool) {
+	const shortest, usual = len("2006-01-02T15:04:05"), len("2006-01-02T15:04:05.0000000")
+	if len(line) <= shortest || line[4] != '-' || line[10] != 'T' || line[13] != ':' {
+		return line, false
+	}
+	end := usual
+	if len(line) <= usual || line[usual] != 'Z' || line[shortest] != '.' {
+		for end = shortest; end < len(line) && (line[end] == '.' || isDigit(line[end])); {
+			end++
+		}
+		if end == len(line) || line[end] != 'Z' {
+			return line, false
+		}
+	}
+	if end++; end < len(line) && line[end] == ' ' {
+		end++
+	}
+	return line[end:], true
+}
+
+// trimMarkAndStamp is trimStamp for a line that may start with a byte order
+// mark, intact or garbled by a Windows code page.
+func trimMarkAndStamp(line []byte) (rest []byte, stamped bool) {
+	if len(line) == 0 || line[0] < 0x80 {
+		return trimStamp(line)
+	}
+	const longestGarbledMark = 9
+	for i := 1; i <= longestGarbledMark && i < len(line); i++ {
+		if line[i] < 0x80 {
+			if rest, stamped = trimStamp(line[i:]); stamped {
+				return rest, true
+			}
+			break
+		}
+	}
+	return bytes.TrimPrefix(line, byteOrderMark), false
+}
+
+// columns returns the length of the "job\tstep\t" that `gh run view` puts
+// before a line, or 0.
+func columns(line []byte) int {
+	job := bytes.IndexByte(line, '\t')
+	if job <= 0 {
+		return 0
+	}
+	step := bytes.IndexByte(line[job+1:], '\t')
+	if step <= 0 {
+		return 0
+	}
+	return job + step + 2
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+func hasPrefix(line []byte, prefix string) bool {
+	return len(line) >= len(prefix) && string(line[:len(prefix)]) == prefix
+}
+
+// leadingNumber reads the integer that text starts with, or 0.
+func leadingNumber(text []byte) int {
+	text, negative := bytes.CutPrefix(text, []byte("-"))
+	n := 0
+	for i := 0; i < len(text) && i < 10 && isDigit(text[i]); i++ {
+		n = n*10 + int(text[i]-'0')
+	}
+	if negative {
+		return -n
+	}
+	return n
+}

@@ -1,0 +1,121 @@
+package joblog
+
+import (
+	"bytes"
+	"slices"
+
+	"whyred/rules/redact"
+)
+
+// A step's output is held up to these bounds; then the Visitor thins it.
+const (
+	windowBytes = 4 << 20
+	windowLines = 80_000
+)
+
+// A Level is the runner's marking of a line.
+type Level uint8
+
+// The levels.
+const (
+	Plain Level = iota
+	Warning
+	Error
+)
+
+// An Outcome is what the log shows of how a step ended.
+type Outcome uint8
+
+// The outcomes. A step is Unsure when it would have left no mark by failing:
+// a container action, or the place where a log breaks off.
+const (
+	Passed Outcome = iota
+	Unsure
+	Failed
+)
+
+// A Step is one step of a job, with what it printed. The echoed script, inputs
+// and environment are not among its lines.
+type Step struct {
+	Command  string // the script of a run step
+	Action   string // owner/name@ref of a uses step
+	Line     int    // where the step starts
+	ExitCode int
+	Outcome  Outcome
+	Cleanup  bool // it ran after the job's own steps
+
+	text    []byte // every line, each followed by a line feed
+	lines   []entry
+	cleaned int // how many lines Clean has seen
+	key     redact.KeyBlock
+}
+
+type entry struct {
+	number     int32
+	start, end int32
+	prefix     uint16 // bytes that a task runner put before the tool's own text
+	scope      uint16 // bytes of the prefix that name a package
+	level      Level
+}
+
+// Len is the number of lines held.
+func (s *Step) Len() int { return len(s.lines) }
+
+// Text is line i as the tool printed it, without any task runner's prefix.
+// It is valid until the Visitor returns.
+func (s *Step) Text(i int) []byte {
+	e := &s.lines[i]
+	return s.text[e.start+int32(e.prefix) : e.end]
+}
+
+// Whole is line i with its prefix.
+func (s *Step) Whole(i int) []byte { return s.text[s.lines[i].start:s.lines[i].end] }
+
+// Scope names the package whose task printed line i, where a task runner says.
+func (s *Step) Scope(i int) []byte { return s.Whole(i)[:s.lines[i].scope] }
+
+// Number is line i's place in the log, from 1.
+func (s *Step) Number(i int) int { return int(s.lines[i].number) }
+
+// Level is the runner's marking of line i.
+func (s *Step) Level(i int) Level { return s.lines[i].level }
+
+// Contains reports whether the output holds text anywhere.
+func (s *Step) Contains(text string) bool { return bytes.Contains(s.text, []byte(text)) }
+
+// Keep drops every line for which wanted is false.
+func (s *Step) Keep(wanted func(i int) bool) {
+	kept, size := 0, int32(0)
+	for i, e := range s.lines {
+		if !wanted(i) {
+			continue
+		}
+		length := int32(copy(s.text[size:], s.text[e.start:e.end+1]))
+		e.start, e.end = size, size+length-1
+		s.lines[kept] = e
+		kept, size = kept+1, size+length
+	}
+	s.lines, s.text, s.cleaned = s.lines[:kept], s.text[:size], kept
+}
+
+// CopyTo makes dst an independent copy of the step, reusing dst's memory.
+func (s *Step) CopyTo(dst *Step) {
+	text, lines := append(dst.text[:0], s.text...), append(dst.lines[:0], s.lines...)
+	*dst = *s
+	dst.text, dst.lines = text, lines
+}
+
+func (s *Step) add(number int, text []byte, level Level) {
+	text = cut(text)
+	if len(s.text)+len(text) >= cap(s.text) {
+		// Few, large steps: append's gentle growth would leave five times the window as garbage.
+		s.text = slices.Grow(s.text, min(max(3*len(s.text), 128<<10), windowBytes+2*maxLine-len(s.text)))
+	}
+	start := int32(len(s.text))
+	s.text = append(append(s.text, text...), '\n')
+	s.lines = append(s.lines, entry{number: int32(number), start: start, end: int32(len(s.text) - 1), level: level})
+}
+
+func (s *Step) full() bool { return len(s.text) >= windowBytes || len(s.lines) >= windowLines }
+
+func (s *Step) reset(line int) { *s = Step{Line: line, text: s.text[:0], lines: s.lines[:0]} }

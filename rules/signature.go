@@ -1,0 +1,75 @@
+package rules
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+)
+
+// A wildcard is a part of a message that differs between two runs of one failure.
+type wildcard struct {
+	marks   []string // the pattern cannot match a text that holds none of these
+	pattern pattern
+	with    string
+	inNames bool // it applies to tests' names too, whose parameters otherwise stay
+}
+
+// Numbers in general are kept: "got 2, want 3" is not "got 0, want 3".
+var wildcards = []wildcard{
+	{[]string{"work", "__w", `:\a\`, ":/a/", "/travis/"}, lazyPattern(`(?:[A-Za-z]:)?[\w./\\-]*?[/\\](?:_?work|__w|travis/build)(?:[/\\]+[\w.-]+){2}[/\\]+|[A-Z]:[/\\]+a(?:[/\\]+[\w.-]+){2}[/\\]+|/github/workspace/`), "", true},
+	{[]string{"tmp", "emp", "/folders/"}, lazyPattern(`(?:[A-Za-z]:)?[\w./\\~-]*(?:/tmp|/_temp|\\_temp|\\Temp|/var/folders)[/\\][^\s'":,)\]]*`), "<tmp>", true},
+	{[]string{"0x"}, lazyPattern(`( at |\+)0x[0-9a-fA-F]+\b|\b0x(?:c0[0-9a-f]{8}|0*[1-7][0-9a-fA-F]{11})\b`), "${1}<address>", true},
+	{[]string{"@"}, lazyPattern(`([A-Z;][\w$]*)@[0-9a-f]{6,8}\b`), "$1@<address>", true},
+	{[]string{"-"}, lazyPattern(`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b`), "<uuid>", false},
+	{[]string{":"}, lazyPattern(`^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]?|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[.,]\d*[1-9]\d*`), "<time>", false},
+	{[]string{"localhost:", "127.0.0.1:", "]:", "0.0.0.0:"}, lazyPattern(`(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):[3-6]\d{4}\b`), "$1:<port>", false},
+	{[]string{":", "("}, lazyPattern(`(\w\.(?:[a-bd-z][a-z]{0,4}|c|c[a-np-z][a-z]{0,3}))(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\))`), "$1", false},
+	{[]string{"line ", "Line "}, lazyPattern(`\b([Ll]ine) \d+(?:,? col(?:umn)? \d+)?`), "$1", false},
+	{[]string{"s"}, lazyPattern(`(?i)(\b(?:in|after|took|elapsed|duration|time)[:=]? ?|[(\[] ?)\d[\d.hm]* ?(?:[nµum]?s|sec|seconds?)\b`), "$1<duration>", false},
+	{[]string{"pid", "PID", "goroutine", "process "}, lazyPattern(`\b(pid|PID|goroutine|process)[ =:]+\d+`), "$1", false},
+}
+
+// stableText removes from a message what varies between runs.
+func stableText(text string) string { return stabilise(text, false) }
+
+// stableName is stableText for the name of a test.
+func stableName(name string) string { return stabilise(name, true) }
+
+// stablePath is stableText for the name of a file.
+func stablePath(file string) string { return stabilise(file, true) }
+
+func stabilise(text string, isName bool) string {
+	for _, w := range wildcards {
+		if (w.inNames || !isName) && containsAny(text, w.marks) {
+			if re, err := w.pattern.compiled(); err == nil {
+				text = re.ReplaceAllString(text, w.with)
+			}
+		}
+	}
+	return text
+}
+
+func containsAny(text string, parts []string) bool {
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			return true
+		}
+	}
+	return false
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:10])
+}
+
+// fingerprint identifies a cause line loosely: every word with a digit in it is alike.
+func fingerprint(text string) string {
+	words := strings.Fields(stableText(text))
+	for i, word := range words {
+		if strings.ContainsAny(word, "0123456789") {
+			words[i] = "#"
+		}
+	}
+	return digest(strings.Join(words, " "))
+}
