@@ -3,6 +3,7 @@ package comment
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,7 +16,6 @@ const (
 	maxQuotedLines = 12
 	maxQuotedLine  = 240
 	maxNamed       = 5
-	maxScriptLines = 4
 )
 
 // addInFull gives a cause that may be the author's all that it takes to act.
@@ -38,9 +38,9 @@ func (p *page) addInFull(c cause) {
 func (p *page) brief(c cause) string {
 	v := c.Verdict
 	if c.owner() != notYours {
-		return c.title() + ": " + sentences(prose(v.Summary, maxSentence), c.feedback(), prose(v.NextStep, maxSentence))
+		return c.title() + ": " + sentences(prose(v.Summary, maxSentence), c.feedback(), prose(v.NextStep, maxPassage))
 	}
-	line := c.title() + ": " + sentences(c.excuse(), c.inherited(), c.shared(), c.skipped(), c.feedback(), prose(v.NextStep, maxSentence))
+	line := c.title() + ": " + sentences(c.excuse(), c.inherited(), c.shared(), c.skipped(), c.feedback(), prose(v.NextStep, maxPassage))
 	return join("\n  > ", line, p.explanation(c))
 }
 
@@ -52,12 +52,18 @@ func clearedItem(c cause) string {
 	return c.title() + ": " + sentences(what, c.feedback())
 }
 
+// quoted returns the lines to read, less the indentation that they share.
 func quoted(f rules.Finding) string {
+	quote := f.Quote()
 	var lines []string
-	for _, line := range f.Quote() {
-		if len(lines) < maxQuotedLines {
-			lines = append(lines, inert.Clip(strings.ReplaceAll(inert.TerminalLines(line.Text), "\n", " "), maxQuotedLine))
-		}
+	margin := math.MaxInt
+	for _, line := range quote[:min(len(quote), maxQuotedLines)] {
+		text := strings.ReplaceAll(inert.TerminalLines(line.Text), "\n", " ")
+		lines = append(lines, text)
+		margin = min(margin, len(text)-len(strings.TrimLeft(text, " \t")))
+	}
+	for i, line := range lines {
+		lines[i] = inert.Clip(line[margin:], maxQuotedLine)
 	}
 	return inert.Block(lines)
 }
@@ -213,26 +219,7 @@ func (p *page) explanation(c cause) string {
 	if c.Verdict.Class == rules.Unknown && e.Guess != "" && e.Guess != rules.Unknown {
 		guess = "(Its guess: " + code(string(e.Guess), maxShard) + ".)"
 	}
-	return sentences("Model:", prose(e.Text, 2*maxSentence), step, guess)
-}
-
-// nextStep returns the advice, with the command that mends or reproduces the
-// failure unless the advice names it. A command is given whole or not at all.
-func (c cause) nextStep() []string {
-	v := c.Verdict
-	advice := prose(v.NextStep, maxSentence)
-	label, command := "To fix it:", strings.TrimSpace(v.Mend)
-	if command == "" && v.Class == rules.Code && v.Kind != rules.Policy && v.Kind != rules.Workflow {
-		label, command = "To reproduce:", strings.TrimSpace(v.Step.Command)
-	}
-	switch {
-	case command == "" || strings.Contains(v.NextStep, "`"+command+"`"):
-	case len(command) <= maxPath && !strings.ContainsAny(command, "|\n"):
-		return []string{sentences(advice, label, inert.Code(command))}
-	case len(command) <= 2*maxSentence && strings.Count(command, "\n") < maxScriptLines:
-		return []string{sentences(advice, label), inert.Block([]string{command})}
-	}
-	return []string{advice}
+	return sentences("Model:", prose(e.Text, maxPassage), step, guess)
 }
 
 // names returns each failing test, or else its file, once.

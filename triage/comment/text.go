@@ -16,6 +16,7 @@ const (
 	maxName     = 80
 	maxPath     = 160
 	maxSentence = 300
+	maxPassage  = 600
 )
 
 // prose keeps "resolved" for the headline, which people and filters rely on.

@@ -1,0 +1,44 @@
+package comment
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"whyred/rules"
+	"whyred/triage/inert"
+)
+
+const maxScriptLines = 4
+
+// Nobody should be told to run these at their desk: they change the world, or
+// work only on a runner.
+var notForDesks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|[\s:/])(?:publish|deploy|release|push|upload|apply|destroy|sudo|rm)\b|GITHUB_|RUNNER_|/home/runner|\*\*\*|\[redacted\]`)
+})
+
+// nextStep returns the advice, with the command that mends or reproduces the
+// failure unless the advice names it. A command is given whole or not at all.
+func (c cause) nextStep() []string {
+	advice := prose(c.Verdict.NextStep, maxPassage)
+	label, command := "To fix it:", strings.TrimSpace(c.Verdict.Mend)
+	if command == "" {
+		label, command = "To reproduce:", reproducer(c.Verdict.Finding)
+	}
+	switch span := inert.Code(command); {
+	case strings.Contains(advice, span):
+	case len(command) <= maxPath && !strings.ContainsAny(command, "|\n"):
+		return []string{sentences(advice, label, span)}
+	case len(command) <= maxPassage && strings.Count(command, "\n") < maxScriptLines:
+		return []string{sentences(advice, label), inert.Block([]string{command})}
+	}
+	return []string{advice}
+}
+
+// reproducer is the failing step's command, if running it would help.
+func reproducer(f rules.Finding) string {
+	if f.Class != rules.Code || f.Kind == rules.Policy || f.Kind == rules.Workflow || notForDesks().MatchString(f.Step.Command) {
+		return ""
+	}
+	return strings.TrimSpace(f.Step.Command)
+}
