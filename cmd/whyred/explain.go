@@ -108,14 +108,17 @@ func (e *explainer) explainLog(ctx context.Context, log savedLog) error {
 			return err
 		}
 	}
-	e.note(log.err)
+	if onPath, ok := errors.AsType[*fs.PathError](log.err); ok && onPath.Path == log.source {
+		log.err = onPath.Err
+	}
+	e.note(log.source, log.err)
 	return nil
 }
 
 // note reports a source that failed. The others are still explained.
-func (e *explainer) note(err error) {
+func (e *explainer) note(source string, err error) {
 	if err != nil {
-		e.complain(err)
+		e.complain(fmt.Errorf("%s: %w", source, err))
 		e.failed = true
 	}
 }

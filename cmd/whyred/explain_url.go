@@ -46,7 +46,7 @@ func (e *explainer) explainLink(ctx context.Context, source string, link config.
 	case errors.As(problem, &usageError{}), errors.Is(problem, errInterrupted):
 		return problem
 	case problem != nil:
-		e.note(fmt.Errorf("%s: %w", source, problem))
+		e.note(source, problem)
 	case len(cases) == 0:
 		e.complain(fmt.Errorf("%s: nothing has failed there (gates and cancelled jobs do not count)", source))
 	}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"iter"
 	"os"
 	"runtime"
@@ -36,7 +34,7 @@ func (a *app) readLogs(engine *rules.Engine, sources []string) iter.Seq[savedLog
 					readers <- struct{}{}
 					jobs, err := a.readLog(engine, source)
 					<-readers
-					result <- savedLog{source, jobs, describeFile(source, err)}
+					result <- savedLog{source, jobs, err}
 				}(sources[0])
 			}
 			if !yield(<-pending[0]) {
@@ -56,26 +54,8 @@ func (a *app) readLog(engine *rules.Engine, source string) ([]rules.JobFinding, 
 		}
 		defer file.Close()
 	}
-	switch info, err := file.Stat(); {
-	case err != nil:
-		return nil, err
-	case info.IsDir():
+	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return nil, errors.New("this is a folder; name the logs in it, or the zip that it came from")
-	case info.Size() > rules.MaxLogBytes:
-		return nil, rules.ErrTooLarge
 	}
 	return engine.ReadSaved(file)
-}
-
-func describeFile(source string, err error) error {
-	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = onPath.Err
-	}
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, rules.ErrTooLarge):
-		return fmt.Errorf("%s: %w; failures are usually near the end, so try: tail -c 100000000 FILE | whyred explain -", source, err)
-	}
-	return fmt.Errorf("%s: %w", source, err)
 }

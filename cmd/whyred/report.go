@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,6 +12,10 @@ import (
 	"whyred/store"
 	"whyred/triage/report"
 )
+
+// reportMemory is a soft limit. A long period's ledger stays alive to the end,
+// and the collector would otherwise let the heap grow to twice its size.
+const reportMemory = 150 << 20
 
 func (a *app) reportCommand() *cobra.Command {
 	var repo, format string
@@ -39,6 +45,9 @@ func (a *app) report(ctx context.Context, repo, formatName string, since config.
 	}
 	if repo, err = repoFlag(repo); err != nil {
 		return err
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(reportMemory)
 	}
 	db, err := a.openReader(ctx)
 	if err != nil {

@@ -22,15 +22,6 @@ func (a *app) rulesCommand() *cobra.Command {
 	return cmd
 }
 
-type ruleJSON struct {
-	ID           string             `json:"id"`
-	Pack         string             `json:"pack"`
-	Tool         string             `json:"tool"`
-	Class        rules.Class        `json:"class"`
-	Kind         rules.Kind         `json:"kind"`
-	Tractability rules.Tractability `json:"tractability"`
-}
-
 func (a *app) rulesListCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -50,12 +41,14 @@ func (a *app) listRules(asJSON bool) error {
 		return err
 	}
 	screen := terminal.New(a.stdout)
-	table := screen.Table("RULE", "CLASS", "KIND", "TRACTABILITY", "PACK", "TOOL")
+	table := screen.Table("RULE", "ROLE", "CLASS", "KIND", "TRACTABILITY", "PACK", "TOOL")
 	for _, r := range engine.Rules() {
-		tier := a.config.Tractability.Tier(r.Class, r.Kind, r.Tractability)
+		if r.Tractability != "" {
+			r.Tractability = a.config.Tractability.Tier(r.Class, r.Kind, r.Tractability)
+		}
 		if !asJSON {
-			table.Add(cell(r.ID), classCell(r.Class), cell(r.Kind), cell(tier), cell(r.Pack), cell(r.Tool))
-		} else if err := a.jsonLines().Encode(ruleJSON{r.ID, r.Pack, r.Tool, r.Class, r.Kind, tier}); err != nil {
+			table.Add(cell(r.ID), cell(r.Role), classCell(r.Class), cell(r.Kind), cell(r.Tractability), cell(r.Pack), cell(r.Tool))
+		} else if err := a.jsonLines().Encode(r); err != nil {
 			return err
 		}
 	}

@@ -76,7 +76,7 @@ func (a *app) reporter(m machinery, log *slog.Logger) daemon.Reporter {
 	settings := a.config.Report
 	return daemon.Reporter{
 		Dir: settings.Dir, Schedule: settings.Schedule, Log: log,
-		Ready: func() bool { s := m.Stats(); return !s.LastPoll.IsZero() && s.Queued == 0 },
+		Ready: func() bool { return m.Stats().CaughtUp },
 		Render: func(ctx context.Context, now time.Time) ([]daemon.File, error) {
 			built, err := a.buildReport(ctx, m.db, "", config.Days(7), now)
 			if err != nil {
