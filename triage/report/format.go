@@ -72,3 +72,11 @@ func Write(w io.Writer, r Report, f Format) error {
 	}
 	return out.Flush()
 }
+
+// WriteFirstScreen renders the start of the text report: the decision, what to
+// mend first and how far to trust it.
+func WriteFirstScreen(w io.Writer, r Report) error {
+	out := bufio.NewWriter(w)
+	writeText(out, firstScreen(r))
+	return out.Flush()
+}

@@ -55,6 +55,16 @@ func TestFormatsSayTheSame(t *testing.T) {
 	}
 }
 
+func TestFirstScreenIsTheStartOfTheText(t *testing.T) {
+	var first strings.Builder
+	if err := WriteFirstScreen(&first, Build(workedHistory(), theWeek)); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.HasPrefix(render(t, workedHistory(), Text), first.String()+"\nThis period\n") {
+		t.Errorf("got:\n%s", &first)
+	}
+}
+
 func TestAnEmptyPeriodSaysSo(t *testing.T) {
 	for _, l := range []triage.Ledger{{}, new(history).ledger()} {
 		for _, text := range readable(t, l) {

@@ -13,13 +13,18 @@ import (
 	"whyred/triage"
 )
 
-func compose(r Report) document {
-	doc := document{title: r.title(), incidents: r.Incidents, columns: incidentColumns(), row: r.incidentRow}
-	doc.sections = []section{r.decisionSection()}
+func firstScreen(r Report) document {
+	doc := document{title: r.title(), sections: []section{r.decisionSection()}}
 	if len(r.Incidents) > 0 {
 		doc.sections = append(doc.sections, r.mendSection())
 	}
 	doc.sections = append(doc.sections, r.trustSection())
+	return doc
+}
+
+func compose(r Report) document {
+	doc := firstScreen(r)
+	doc.incidents, doc.columns, doc.row = r.Incidents, incidentColumns(), r.incidentRow
 	if len(r.Incidents) > 0 {
 		doc.sections = slices.Concat(doc.sections, r.totalSections(), r.listSections())
 	}
