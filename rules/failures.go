@@ -129,7 +129,7 @@ type listed struct {
 func (m *matcher) tally(hits []*hit) (list []*listed, cut bool) {
 	byIdentity := map[string]*listed{}
 	for _, h := range hits {
-		identity := strings.Join([]string{string(m.step.Scope(h.line)), stableName(testKey(h.test)), stablePath(h.file), stableText(h.message)}, "\x00")
+		identity := strings.Join([]string{string(m.step.Scope(h.line)), stableName(testKey(h.test)), stablePath(h.file), stableText(h.message), stableText(strings.Join(h.fields.all("key"), " "))}, "\x00")
 		entry := byIdentity[identity]
 		if entry == nil {
 			if len(list) == maxFailures {

@@ -71,13 +71,18 @@ type suspect struct {
 func (m *matcher) rank() []suspect {
 	const reach, hintReach = 400, 3000
 	var ranked []suspect
-	distance := 0
+	distance, distances := 0, make([]int, m.step.Len())
 	for line := m.step.Len() - 1; line >= max(0, m.step.Len()-hintReach) && len(ranked) < 200; line-- {
 		text := m.step.Text(line)
-		if !slices.ContainsFunc(text, isLetter) || m.isExit(line) {
+		if distances[line] = distance; !slices.ContainsFunc(text, isLetter) || m.isExit(line) {
 			continue
 		}
 		s := m.suspect(line, distance <= reach || m.step.Level(line) == joblog.Error, distance)
+		if s.hit != nil && s.hit.rule.Role == RoleHint && s.hit.last > line {
+			// A hint's block is its own detail, and ends where the hint is deemed to stand.
+			ranked = slices.DeleteFunc(ranked, func(below suspect) bool { return below.hit == nil && below.line <= s.hit.last })
+			distance = distances[s.hit.last]
+		}
 		if s.strength > 0 {
 			s.score = float64(s.strength) - 4*math.Log2(1+float64(distance)/3)
 			ranked = append(ranked, s)

@@ -12,7 +12,8 @@ import (
 // Work on a step is bounded, but its last lines are always examined.
 const (
 	maxHitsPerRule = 600
-	maxAttempts    = 150_000 // pattern runs
+	maxAttempts    = 150_000   // pattern runs
+	maxWalked      = 3_000_000 // lines that looks pass over
 	alwaysExamined = 300
 	usualBlock     = 30 // indented lines that belong to the line above them
 )
@@ -53,6 +54,7 @@ func (h *hit) name(text string) {
 		return strings.TrimSpace(render(template, func(name string) string { return strings.Join(h.fields.all(name), " ") }))
 	}
 	h.test, h.file, h.message = value(h.rule.Test, "test"), relativePath(value(h.rule.File, "file")), value(h.rule.Message, "message")
+	h.test = strings.TrimSuffix(h.test, ":")
 	if details := h.fields.all("detail"); len(details) > 0 {
 		h.message = strings.Join(append([]string{h.message}, details...), " ")
 	}
@@ -74,6 +76,7 @@ type matcher struct {
 	counts     map[*rule]int
 	lastLook   map[*look]lookMemo
 	attempts   int
+	walked     int
 	bounded    bool // some lines were not examined
 }
 
@@ -144,7 +147,7 @@ func (m *matcher) match(r *rule, line int) []*hit {
 	if !r.accepts(m.step.Level(line)) || !m.appliesHere(r) {
 		return nil
 	}
-	if r.Role != RoleNoise && !m.nearEnd(line) && (m.attempts > maxAttempts || m.counts[r] >= maxHitsPerRule) {
+	if r.Role != RoleNoise && !m.nearEnd(line) && (m.attempts > maxAttempts || m.walked > maxWalked || m.counts[r] >= maxHitsPerRule) {
 		m.bounded = m.bounded || r.lists()
 		return nil
 	}
@@ -212,11 +215,14 @@ func (m *matcher) follow(h *hit, looks []look, previous int) []*hit {
 		if l.Chain {
 			from = previous
 		}
-		lines := m.seek(l, from)
+		lines := m.seek(l, from, render(l.Holds, h.fields.get))
 		switch {
 		case l.Absent && len(lines) > 0, l.Required && len(lines) == 0:
 			return nil
 		case len(lines) == 0:
+			if !l.Chain {
+				previous = -1
+			}
 			continue
 		case l.Take == "each":
 			var items []*hit
@@ -232,7 +238,7 @@ func (m *matcher) follow(h *hit, looks []look, previous int) []*hit {
 		for _, line := range lines {
 			m.absorb(h, l, line)
 		}
-		previous = lines[len(lines)-1]
+		previous = lines[0]
 	}
 	return []*hit{h}
 }
@@ -245,15 +251,20 @@ func (m *matcher) absorb(h *hit, l *look, line int) {
 	}
 }
 
-// seek returns the lines that a look takes, in the log's order.
-func (m *matcher) seek(l *look, from int) []int {
+// seek returns the lines that a look takes, in the log's order. They must
+// hold the given text, at their end if it ends in "$".
+func (m *matcher) seek(l *look, from int, holds string) []int {
+	if from < 0 {
+		return nil
+	}
+	held, atEnd := bytes.CutSuffix([]byte(holds), []byte("$"))
 	direction, reach := 1, l.Below
 	if l.Above > 0 {
 		direction, reach = -1, l.Above
 	}
 	nearest := l.Take == "" || l.Take == "first"
 	memo, remembered := m.lastLook[l]
-	remembered = remembered && nearest && direction < 0 && bytes.Equal(m.step.Scope(from), m.step.Scope(memo.from))
+	remembered = remembered && nearest && holds == "" && direction < 0 && bytes.Equal(m.step.Scope(from), m.step.Scope(memo.from))
 	var lines []int
 	for line := range m.walk(from, direction, reach) {
 		if remembered && line == memo.from-1 && memo.found >= 0 {
@@ -262,11 +273,11 @@ func (m *matcher) seek(l *look, from int) []int {
 			}
 			break
 		}
-		m.attempts++
-		if l.Until.matches(m.step.Text(line)) {
+		text := m.step.Text(line)
+		if m.walked++; l.Until.matches(text) {
 			break
 		}
-		if l.Pattern.matches(m.step.Text(line)) {
+		if bytes.Contains(text, held) && (!atEnd || bytes.HasSuffix(text, held)) && l.Pattern.matches(text) {
 			if lines = append(lines, line); nearest {
 				break
 			}

@@ -84,6 +84,7 @@ type look struct {
 	Below    int     `toml:"below"`
 	Pattern  pattern `toml:"pattern"`
 	Until    pattern `toml:"until"`
+	Holds    string  `toml:"holds"`
 	Take     string  `toml:"take"`
 	Chain    bool    `toml:"chain"`
 	Required bool    `toml:"required"`

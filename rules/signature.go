@@ -20,6 +20,7 @@ var wildcards = []wildcard{
 	{[]string{"tmp", "emp", "/folders/"}, lazyPattern(`(?:[A-Za-z]:)?[\w./\\~-]*(?:/tmp|/_temp|\\_temp|\\Temp|/var/folders)[/\\][^\s'":,)\]]*`), "<tmp>", true},
 	{[]string{"0x"}, lazyPattern(`( at |\+)0x[0-9a-fA-F]+\b|\b0x(?:c0[0-9a-f]{8}|0*[1-7][0-9a-fA-F]{11})\b`), "${1}<address>", true},
 	{[]string{"@"}, lazyPattern(`([A-Z;][\w$]*)@[0-9a-f]{6,8}\b`), "$1@<address>", true},
+	{[]string{" id='"}, lazyPattern(` id='\d{9,}'`), "", true},
 	{[]string{"-"}, lazyPattern(`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b`), "<uuid>", false},
 	{[]string{":"}, lazyPattern(`^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]?|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[.,]\d*[1-9]\d*`), "<time>", false},
 	{[]string{"localhost:", "127.0.0.1:", "]:", "0.0.0.0:"}, lazyPattern(`(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):[3-6]\d{4}\b`), "$1:<port>", false},
