@@ -72,9 +72,9 @@ func (a *app) demo(ctx context.Context, keep string) (err error) {
 			files[fmt.Sprintf("comment-%d.md", pr.Number)] = []byte(comment.Body())
 		}
 	}
-	screen.Heading("The weekly report")
+	screen.Heading("The weekly report, first screen")
 	screen.Blank()
-	if err := errors.Join(screen.Flush(), report.Write(a.stdout, week, report.Text)); err != nil {
+	if err := errors.Join(screen.Flush(), report.WriteFirstScreen(a.stdout, week)); err != nil {
 		return err
 	}
 	if keep != "" {
@@ -140,11 +140,11 @@ func saveDemo(dir string, files map[string][]byte, week report.Report) error {
 func suggestNext(screen *terminal.Screen, kept string) {
 	screen.Heading("Next")
 	if kept == "" {
-		screen.Line(terminal.Plain, "  whyred demo --keep whyred-demo        # keep the sample's database and HTML report")
+		screen.Line(terminal.Plain, "  whyred demo --keep whyred-demo        # keep the database and the whole report")
 	} else {
 		flag := fmt.Sprintf("--config '%s'", filepath.Join(kept, "config.toml"))
 		screen.Line(terminal.Plain, "  Open "+filepath.Join(kept, "report.html")+" in a browser, or look into the sample:")
-		for _, command := range []string{"list --limit 20", "show JOB_ID", "handoff JOB_ID"} {
+		for _, command := range []string{"report", "list --limit 20", "show JOB_ID", "handoff JOB_ID"} {
 			screen.Line(terminal.Plain, "  whyred "+command+" "+flag)
 		}
 	}

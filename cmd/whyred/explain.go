@@ -33,7 +33,7 @@ A URL needs GITHUB_TOKEN, and adds what history knows: flaky, base-already-red.`
   gh run view --log-failed | whyred explain -
   whyred explain https://github.com/acme/shop/pull/812`,
 		Args: func(_ *cobra.Command, sources []string) error {
-			if len(sources) == 0 && !a.stdinIsFed() {
+			if len(sources) == 0 {
 				return errors.New("name a log file, a URL, or - for standard input")
 			}
 			if first := slices.Index(sources, "-"); first >= 0 && slices.Contains(sources[first+1:], "-") {
@@ -42,19 +42,11 @@ A URL needs GITHUB_TOKEN, and adds what history knows: flaky, base-already-red.`
 			return nil
 		},
 		RunE: a.configured(func(cmd *cobra.Command, sources []string) error {
-			if len(sources) == 0 {
-				sources = []string{"-"}
-			}
 			return a.explain(cmd.Context(), sources, asJSON)
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	return cmd
-}
-
-func (a *app) stdinIsFed() bool {
-	info, err := a.stdin.Stat()
-	return err == nil && info.Mode()&fs.ModeCharDevice == 0
 }
 
 // An explainer is one run of the explain command.
