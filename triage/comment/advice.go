@@ -35,9 +35,13 @@ func (c cause) nextStep() []string {
 	return []string{advice}
 }
 
-// reproducer is the failing step's command, if running it would help.
+var namesCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)\\b(?:run|check with) `") })
+
+// reproducer is the failing step's command, if running it would help and the
+// advice has no command of its own.
 func reproducer(f rules.Finding) string {
-	if f.Class != rules.Code || f.Kind == rules.Policy || f.Kind == rules.Workflow || notForDesks().MatchString(f.Step.Command) {
+	if f.Class != rules.Code || f.Kind == rules.Policy || f.Kind == rules.Workflow ||
+		namesCommand().MatchString(f.NextStep) || notForDesks().MatchString(f.Step.Command) {
 		return ""
 	}
 	return strings.TrimSpace(f.Step.Command)

@@ -41,7 +41,8 @@ func (c cause) owner() owner { return ownerOf(c.Verdict) }
 
 func (c cause) usesHistory() bool {
 	v := c.Verdict
-	return v.Base == triage.BaseGreen || v.Base == triage.BaseRed || len(v.Witnesses) > 0 || len(v.SharedWith) > 0
+	compared := c.owner() != notYours && (v.Base == triage.BaseGreen || v.Base == triage.BaseRed)
+	return compared || len(v.Witnesses) > 0 || len(v.SharedWith) > 0
 }
 
 // fold returns each distinct cause once, the author's own first.

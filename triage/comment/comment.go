@@ -116,7 +116,7 @@ func (p *page) addWeakened() {
 	if len(p.Weakened) == 0 {
 		return
 	}
-	p.add("A check passed after it was weakened. Make sure that this is meant:", list(p, p.Weakened, func(f triage.FileChange) string {
+	p.add("Make sure that weakening the check was meant:", list(p, p.Weakened, func(f triage.FileChange) string {
 		return join(": ", code(f.Path, maxPath), prose(f.Weakens, maxName))
 	}))
 }
