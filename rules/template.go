@@ -1,0 +1,69 @@
+package rules
+
+import "strings"
+
+// A slot is a {name} in a template.
+type slot struct {
+	name   string
+	inCode bool // it stands between backticks
+	alone  bool // and is all that does
+}
+
+// render fills in each {name}. A part in [[ ]] is left out if a name in it has no value.
+func render(template string, value func(slot) string) string {
+	if !strings.Contains(template, "{") {
+		return template
+	}
+	var out []byte
+	optional, complete, inCode := -1, true, false
+	for i := 0; i < len(template); i++ {
+		rest := template[i:]
+		switch name := slotName(rest); {
+		case name != "":
+			i += len(name) + 1
+			alone := inCode && template[i-len(name)-2] == '`' && strings.HasPrefix(template[i+1:], "`")
+			text := value(slot{name, inCode, alone})
+			out, complete = append(out, text...), complete && text != ""
+		case optional < 0 && strings.HasPrefix(rest, "[["):
+			optional, complete, i = len(out), true, i+1
+		case optional >= 0 && strings.HasPrefix(rest, "]]") && !strings.HasPrefix(rest, "]]]"):
+			if !complete {
+				out = out[:optional]
+			}
+			optional, i = -1, i+1
+		default:
+			inCode = inCode != (rest[0] == '`')
+			out = append(out, rest[0])
+		}
+	}
+	return string(out)
+}
+
+// slotName returns the name if text starts with a {name}.
+func slotName(text string) string {
+	if text[0] != '{' {
+		return ""
+	}
+	name, _, closed := strings.Cut(text[1:], "}")
+	if !closed || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_0123456789") != "" {
+		return ""
+	}
+	return name
+}
+
+// shellWord quotes a log's text for a command that someone may paste.
+func shellWord(text string) string {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./@:+=,-"
+	if strings.Trim(text, safe) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// codeSpan puts a name between backticks, if it can stand there.
+func codeSpan(name string) string {
+	if name == "" || strings.Contains(name, "`") {
+		return name
+	}
+	return "`" + name + "`"
+}
