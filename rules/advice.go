@@ -41,42 +41,6 @@ func shorten(text string, limit int) string {
 	return text[:limit] + "…"
 }
 
-// render fills in each {name}. A part in [[ ]] is left out if a name in it has no value.
-func render(template string, value func(name string) string) string {
-	var out strings.Builder
-	for template != "" {
-		var plain, optional string
-		plain, template, _ = strings.Cut(template, "[[")
-		optional, template, _ = strings.Cut(template, "]]")
-		text, _ := fill(plain, value)
-		out.WriteString(text)
-		if text, complete := fill(optional, value); complete {
-			out.WriteString(text)
-		}
-	}
-	return out.String()
-}
-
-func fill(template string, value func(name string) string) (text string, complete bool) {
-	var out strings.Builder
-	complete = true
-	for {
-		before, rest, _ := strings.Cut(template, "{")
-		name, after, closed := strings.Cut(rest, "}")
-		if !closed {
-			return out.String() + template, complete
-		}
-		if name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_0123456789") != "" {
-			out.WriteString(before + "{")
-			template = rest
-			continue
-		}
-		v := value(name)
-		out.WriteString(before + v)
-		template, complete = after, complete && v != ""
-	}
-}
-
 func tierOf(class Class, kind Kind, given Tractability) Tractability {
 	if given == "" || class != Code {
 		return DefaultTractability(class, kind)
@@ -92,8 +56,8 @@ func (e *Engine) advise(h *hit, script string) Advice {
 		tier = v.Tractability
 	}
 	a := Advice{Rule: r.ID, Tool: h.tool(), Tractability: tierOf(r.Class, h.kind, tier)}
-	value := func(name string) string {
-		switch name {
+	value := func(s slot) string {
+		switch s.name {
 		case "files":
 			return filesMark
 		case "tool":
@@ -101,18 +65,19 @@ func (e *Engine) advise(h *hit, script string) Advice {
 		case "mend":
 			return a.Mend
 		case "command":
-			return e.show(oneLine(script), maxClauseChars)
-		case "test":
-			return e.show(h.test, maxNameChars)
-		case "file":
-			return e.show(h.file, maxNameChars)
-		case "message":
-			return strings.TrimRight(e.show(h.message, maxClauseChars), ".:")
+			return e.show(repeatable(script), maxClauseChars)
+		}
+		text, isName := e.capturedText(h, s.name)
+		switch {
+		case s.inCode && !s.alone:
+			return shellWord(text)
+		case isName && !s.inCode:
+			return codeSpan(text)
 		default:
-			return e.show(strings.TrimSpace(h.fields.get(name)), maxClauseChars)
+			return text
 		}
 	}
-	a.Mend = render(cmp.Or(v.Mend, r.Mend), func(name string) string { return shellWord(value(name)) })
+	a.Mend = render(cmp.Or(v.Mend, r.Mend), func(s slot) string { return value(slot{name: s.name, inCode: true}) })
 	a.Summary = sentence(render(cmp.Or(v.Summary, r.Summary, usualSummary(h)), value))
 	next := cmp.Or(v.NextStep, r.NextStep)
 	if v.NextStep == "" && v.Mend != "" || next == "" {
@@ -120,6 +85,25 @@ func (e *Engine) advise(h *hit, script string) Advice {
 	}
 	a.NextStep = sentence(render(next, value))
 	return a
+}
+
+// capturedText is a capture as it may be shown, and whether it names a test or a file.
+func (e *Engine) capturedText(h *hit, name string) (text string, isName bool) {
+	switch name {
+	case "test":
+		return e.show(h.test, maxNameChars), true
+	case "file":
+		return e.show(h.file, maxNameChars), true
+	case "location":
+		if line := h.fields.get("line"); line != "" && h.file != "" {
+			return e.show(h.file+":"+line, maxNameChars), true
+		}
+		return e.show(h.file, maxNameChars), true
+	case "message":
+		return strings.TrimRight(e.show(h.message, maxClauseChars), ".:"), false
+	default:
+		return e.show(strings.TrimSpace(h.fields.get(name)), maxClauseChars), false
+	}
 }
 
 // oneLine is a script if it is short enough to retype, and otherwise empty.
@@ -130,13 +114,14 @@ func oneLine(script string) string {
 	return script
 }
 
-// shellWord quotes a log's text for a command that someone may paste.
-func shellWord(text string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./@:+=,-"
-	if text == filesMark || strings.Trim(text, safe) == "" {
-		return text
+var sideEffects = []string{"deploy", "publish", "release", "push", "upload", "apply", "destroy", "migrate", "ssh ", "sudo ", "rm ", "aws ", "gh ", "curl ", "kubectl ", "***", "$"}
+
+// repeatable is oneLine for a script that a reader can safely run to check a fix.
+func repeatable(script string) string {
+	if containsAny(script, sideEffects) {
+		return ""
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return oneLine(script)
 }
 
 func sentence(text string) string {
@@ -152,7 +137,7 @@ func usualSummary(h *hit) string {
 	case h.test != "":
 		return "[[{tool}: ]]{test} failed[[ in {file}]][[: {message}]]"
 	case h.file != "":
-		return "[[{tool}: ]]{file}[[:{line}]]: {message}"
+		return "[[{tool}: ]]{location}: {message}"
 	case h.tool() != "":
 		return "{tool} failed: {message}"
 	default:
@@ -177,7 +162,7 @@ func usualNextStep(h *hit, mends bool) string {
 	case h.test != "":
 		return "Run {test} locally, and fix the code or the test's expectation"
 	case h.file != "":
-		return "Fix {file}[[ at line {line}]][[, check with `{command}`]], then push"
+		return "Fix {location}[[, check with `{command}`]], then push"
 	case h.kind == Workflow:
 		return "Correct the step in the workflow file, or the script that it runs"
 	case h.kind == Dependency:

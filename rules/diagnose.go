@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -64,8 +65,10 @@ func ledByLastTool(hits []*hit) diagnosis {
 			return 0
 		case !h.firm():
 			return 1
-		default:
+		case h.kind == Format:
 			return 2
+		default:
+			return 3
 		}
 	}
 	last := hits[0]
@@ -122,13 +125,13 @@ func (m *matcher) externalCause(code []*hit, ranked []suspect) *hit {
 	if !m.isFinal(last, ranked) {
 		return nil
 	}
-	// Of the closing run of errors, the most specific leads, and then the first.
+	// Of the closing run of errors, the most specific leads, then one that the runner marked, then the first.
 	best, edge := last, last
 	for _, h := range slices.Backward(hits) {
 		if edge.line-h.last > nearby {
 			break
 		}
-		if edge = h; h.rule.Priority >= best.rule.Priority {
+		if edge = h; cmp.Or(h.rule.Priority-best.rule.Priority, int(m.step.Level(h.line))-int(m.step.Level(best.line))) >= 0 {
 			best = h
 		}
 	}

@@ -89,8 +89,8 @@ func (m *matcher) mergeTests(hits []*hit) []*hit {
 		}
 		key := h.rule.Tool + "\x00" + string(m.step.Scope(h.line)) + "\x00" + testKey(h.test)
 		i := slices.IndexFunc(groups[key], func(g *group) bool { return !slices.Contains(g.rules, h.rule) && sameFile(g.best.file, h.file) })
-		if i < 0 && h.message == "" {
-			i = slices.IndexFunc(groups[key], func(g *group) bool { return g.best.file == h.file })
+		if i < 0 && h.message == "" && h.fields.get("key") == "" { // a bare repeat of the name
+			i = slices.IndexFunc(groups[key], func(g *group) bool { return sameFile(g.best.file, h.file) })
 		}
 		if i < 0 {
 			groups[key] = append(groups[key], &group{h, []*rule{h.rule}})
@@ -155,7 +155,7 @@ func (d *describer) failure(l *listed, inFull bool) Failure {
 	f := Failure{
 		Test: e.show(l.test, maxNameChars), File: e.show(l.file, maxNameChars), Message: e.show(l.message, maxMessageChars),
 		Kind: l.kind, Count: len(l.places), Bare: l.rule.Bare, At: d.line(l.at),
-		Advice: e.advise(l.hit, d.script()),
+		Advice: e.advise(l.hit, d.step.Command),
 	}
 	// A test that fails without a message may fail for any reason.
 	if !l.rule.Generic && l.rule.Role != RoleFallout && (l.message != "" || l.file != "" && l.test == "") {

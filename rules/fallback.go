@@ -38,6 +38,7 @@ var cues = []struct {
 		"denied", "invalid", "missing", "unexpected", "undefined", "unrecognized", "unknown ", "illegal", "refused", "rejected", "not allowed", "not supported",
 		"unsupported", "exceed", "mismatch", "timed out", "aborted", "violat", "broken", "not defined", "not available", "did not", "does not", "is not ", "are not ",
 		"conflict", "out of date", "out of sync", "not ok", "killed", "crash", "unhealthy", "corrupt", "malformed", "incorrect", "incompatible", "forbidden",
+		"already in use", "already exists", "errno", "not permitted", "not installed", "not set",
 	}},
 	{weakScore, []string{"must ", "should ", "expected", "required", "requires", "please ", "wrong", "bad ", "too ", "differ", "outdated", "not ", "no ", "n't ", "problem", "timeout"}},
 }
@@ -54,8 +55,8 @@ var cueIndex = sync.OnceValue(func() *keywordIndex {
 
 var (
 	place      = lazyPattern(`^\s*(?P<file>(?:[A-Za-z]:)?[\w./\\@+-]*\w\.[A-Za-z]\w*)(?::(?P<line>\d+)(?::(?P<column>\d+))?|\((?P<line>\d+)(?:,(?P<column>\d+))?\))[: ]\s*(?P<message>\S.*)`)
-	stackFrame = lazyPattern(`^\s+(?:at |from |File "|in )|^\s*#\d+ `)
-	warning    = lazyPattern(`(?i)^\W*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b|Warning: `)
+	stackFrame = lazyPattern(`^\s+(?:at |from |File "|in )|^\s*#\d+ +(?:0x|/)`)
+	warning    = lazyPattern(`(?i)^\W*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b|Warning: |level=(?:warn|info|debug)|\[(?:W|I|D|WARN|WARNING|INFO|DEBUG)\]`)
 	recovery   = lazyPattern(`(?i)\b(?:retrying|retry \d|trying again|falling back|succeeded|successfully|downloaded|continuing|ignoring|ignored)\b`)
 )
 
@@ -126,6 +127,8 @@ func (m *matcher) suspect(line int, byWords bool, distance int) suspect {
 		s.strength = 0
 	case place.matches(text):
 		s.strength = max(s.strength, weakScore+4) + placeBonus
+	case s.strength > 0 && isGeneric(text):
+		s.strength = falloutScore + s.strength/10
 	}
 	if !marked && s.strength > 0 && (m.step.Level(line) == joblog.Warning || warning.matches(text)) {
 		s.strength = min(s.strength, weakScore-2)
@@ -153,6 +156,9 @@ func wordScore(text []byte) int {
 // isFinal reports whether the step ended on this error, and did not get past it.
 func (m *matcher) isFinal(h *hit, ranked []suspect) bool {
 	const patience = 12
+	if h.rule.Decisive && m.nearEnd(h.line) {
+		return true
+	}
 	ordinary := 0
 	for line := h.last + 1; line < m.step.Len(); line++ {
 		text := m.step.Text(line)
@@ -169,12 +175,12 @@ func (m *matcher) isFinal(h *hit, ranked []suspect) bool {
 			return false
 		}
 	}
-	return ordinary <= patience || h.rule.Decisive || m.step.Level(h.line) == joblog.Error
+	return ordinary <= patience || m.step.Level(h.line) == joblog.Error
 }
 
 // outranked reports whether a step got past a set-up error and ended on another.
 func (m *matcher) outranked(h *hit, ranked []suspect) bool {
-	return len(ranked) > 0 && ranked[0].strength >= strongScore && ranked[0].line > h.last+4*nearby
+	return len(ranked) > 0 && ranked[0].strength >= strongScore && ranked[0].line > h.last+4*nearby && indent(m.step.Text(ranked[0].line)) == 0
 }
 
 // fallback diagnoses a step from its best-ranked line.

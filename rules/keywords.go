@@ -45,7 +45,7 @@ func lower(b byte) byte {
 	return b
 }
 
-func slot(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - gramBits) }
+func bucket(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - gramBits) }
 
 func newKeywordIndex(size int) *keywordIndex {
 	return &keywordIndex{byGram: make(map[uint32]int32, size), keywords: make([]keyword, 0, size)}
@@ -106,7 +106,7 @@ func (x *keywordIndex) file(k keyword, gram uint32) {
 	k.next = x.byGram[gram]
 	x.keywords = append(x.keywords, k)
 	x.byGram[gram] = int32(len(x.keywords))
-	x.present[slot(gram)/64] |= 1 << (slot(gram) % 64)
+	x.present[bucket(gram)/64] |= 1 << (bucket(gram) % 64)
 }
 
 // owners appends the owner of each keyword in line, once for each occurrence.
@@ -114,7 +114,7 @@ func (x *keywordIndex) owners(line []byte, found []int32) []int32 {
 	var gram uint32
 	for i, b := range line {
 		gram = gram<<8 | uint32(folded[b])
-		if s := slot(gram); x.present[s/64]&(1<<(s%64)) != 0 {
+		if s := bucket(gram); x.present[s/64]&(1<<(s%64)) != 0 {
 			found = x.confirm(line, i-3, gram, found)
 		}
 	}

@@ -41,6 +41,7 @@ func builtInRules() ([]*rule, error) {
 func parsePack(name string, text []byte) ([]*rule, error) {
 	var pack struct {
 		Unless pattern `toml:"unless"`
+		Looks  []look  `toml:"look"`
 		Rules  []*rule `toml:"rule"`
 	}
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&pack)
@@ -57,6 +58,9 @@ func parsePack(name string, text []byte) ([]*rule, error) {
 	}
 	for _, r := range pack.Rules {
 		r.Pack, r.packUnless = name, pack.Unless
+		if !r.Decisive && r.Pattern.given() {
+			r.Looks = append(r.Looks, pack.Looks...)
+		}
 	}
 	return pack.Rules, nil
 }
@@ -163,7 +167,7 @@ func (r *rule) checkJudgement(kind Kind, tier Tractability) error {
 
 // compile checks the rule's patterns, and that its templates name only what they capture.
 func (r *rule) compile() error {
-	known := []string{"test", "file", "files", "line", "message", "tool", "mend", "command"}
+	known := []string{"test", "file", "files", "line", "location", "message", "tool", "mend", "command"}
 	for _, p := range r.patterns() {
 		re, err := p.compiled()
 		if err != nil {
@@ -177,11 +181,11 @@ func (r *rule) compile() error {
 	}
 	var err error
 	for _, template := range templates {
-		render(template, func(name string) string {
-			if !slices.Contains(known, name) {
-				err = r.errorf("{%s} is not captured by any of its patterns", name)
+		render(template, func(s slot) string {
+			if !slices.Contains(known, s.name) {
+				err = r.errorf("{%s} is not captured by any of its patterns", s.name)
 			}
-			return name
+			return s.name
 		})
 	}
 	return err

@@ -51,7 +51,7 @@ func (h *hit) name(text string) {
 		if template == "" {
 			return strings.TrimSpace(h.fields.get(name))
 		}
-		return strings.TrimSpace(render(template, func(name string) string { return strings.Join(h.fields.all(name), " ") }))
+		return strings.TrimSpace(render(template, func(s slot) string { return strings.Join(h.fields.all(s.name), " ") }))
 	}
 	h.test, h.file, h.message = value(h.rule.Test, "test"), relativePath(value(h.rule.File, "file")), value(h.rule.Message, "message")
 	h.test = strings.TrimSuffix(h.test, ":")
@@ -215,7 +215,7 @@ func (m *matcher) follow(h *hit, looks []look, previous int) []*hit {
 		if l.Chain {
 			from = previous
 		}
-		lines := m.seek(l, from, render(l.Holds, h.fields.get))
+		lines := m.seek(l, from, render(l.Holds, func(s slot) string { return h.fields.get(s.name) }))
 		switch {
 		case l.Absent && len(lines) > 0, l.Required && len(lines) == 0:
 			return nil

@@ -229,24 +229,23 @@ func isCommit(word string) bool {
 
 // travis follows the markers of Travis CI, and reports whether line was one.
 func (s *scanner) travis(line []byte) bool {
-	if bytes.Contains(line, []byte("travis_time:start:")) {
-		if command, ok := bytes.CutPrefix(visible(line), []byte("$ ")); ok {
-			s.endStep(s.number)
-			s.step.Command = string(cut(command))
+	marked := bytes.Contains(line, []byte("travis_"))
+	if !marked && !bytes.Contains(line, []byte("mThe command \"")) {
+		return false
+	}
+	text := visible(bytes.Clone(line))
+	if command, ok := bytes.CutPrefix(text, []byte("$ ")); ok && bytes.Contains(line, []byte("travis_time:start:")) {
+		s.endStep(s.number)
+		s.step.Command = string(cut(command))
+		return true
+	}
+	if _, code, ok := bytes.Cut(text, []byte(" exited with ")); ok && hasPrefix(text, "The command \"") {
+		if n := leadingNumber(code); n != 0 {
+			s.exit(n)
 		}
 		return true
 	}
-	if hasPrefix(line, "travis_") {
-		return true
-	}
-	if !bytes.Contains(line[:min(len(line), 40)], []byte("mThe command \"")) {
-		return false
-	}
-	_, code, exited := bytes.Cut(line, []byte(" exited with "))
-	if n := leadingNumber(code); n != 0 {
-		s.exit(n)
-	}
-	return exited
+	return marked && (len(text) == 0 || hasPrefix(text, "travis_"))
 }
 
 func (s *scanner) add(text []byte) {
