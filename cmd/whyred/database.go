@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"whyred/store"
 )
@@ -30,6 +32,17 @@ func (a *app) openReader(ctx context.Context) (*store.DB, error) {
 		return nil, fmt.Errorf(`%w; fill it with "whyred scan OWNER/REPO", or try "whyred demo"`, err)
 	}
 	return db, err
+}
+
+// useScratchDatabase points the configuration at a database that discard deletes.
+// Discard it before printing: a closed pipe ends the process on the spot.
+func (a *app) useScratchDatabase() (discard func(), err error) {
+	dir, err := os.MkdirTemp("", "whyred-")
+	if err != nil {
+		return nil, err
+	}
+	a.config.Database = filepath.Join(dir, "whyred.db")
+	return func() { _ = os.RemoveAll(dir) }, nil
 }
 
 // withScanAdvice says how a repository that is not in the database gets there.

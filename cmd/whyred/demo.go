@@ -39,15 +39,13 @@ used, and nothing leaves this machine.`,
 func (a *app) demo(ctx context.Context, keep string) (err error) {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	dir, err := demoFolder(keep)
-	if err != nil {
-		return err
-	}
-	if keep == "" {
-		defer os.RemoveAll(dir)
-	}
 	a.config = config.Default()
-	a.config.Database = filepath.Join(dir, "whyred.db")
+	if keep != "" {
+		if keep, err = emptyFolder(keep); err != nil {
+			return err
+		}
+		a.config.Database = filepath.Join(keep, "whyred.db")
+	}
 	shop, err := sample.Start(time.Now())
 	if err != nil {
 		return err
@@ -78,7 +76,7 @@ func (a *app) demo(ctx context.Context, keep string) (err error) {
 		return err
 	}
 	if keep != "" {
-		if err := saveDemo(dir, files, week); err != nil {
+		if err := saveDemo(keep, files, week); err != nil {
 			return err
 		}
 	}
@@ -86,11 +84,8 @@ func (a *app) demo(ctx context.Context, keep string) (err error) {
 	return screen.Flush()
 }
 
-// demoFolder never returns a folder that holds anything, so nothing is overwritten.
-func demoFolder(keep string) (string, error) {
-	if keep == "" {
-		return os.MkdirTemp("", "whyred-demo-")
-	}
+// emptyFolder refuses a folder that holds anything, so nothing is overwritten.
+func emptyFolder(keep string) (string, error) {
 	dir, err := config.Resolve(".", keep)
 	if err != nil {
 		return "", err
@@ -105,6 +100,13 @@ func (a *app) scanSample(ctx context.Context, shop *sample.Shop) (report.Report,
 	client, err := github.New(github.Config{APIURL: shop.URL, Token: sample.Token, AllowWrites: true, Unpaced: true})
 	if err != nil {
 		return report.Report{}, err
+	}
+	if a.config.Database == "" {
+		discard, err := a.useScratchDatabase()
+		if err != nil {
+			return report.Report{}, err
+		}
+		defer discard()
 	}
 	progress := terminal.NewProgress(a.stderr)
 	defer progress.Clear()

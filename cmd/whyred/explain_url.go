@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
 
 	"whyred/cmd/whyred/config"
 	"whyred/cmd/whyred/terminal"
@@ -36,9 +36,9 @@ func (a *app) parseLinks(sources []string) (map[string]config.Link, error) {
 // explainLink diagnoses what a URL points at, as a scan would.
 func (e *explainer) explainLink(ctx context.Context, source string, link config.Link) error {
 	cases, problem := e.investigate(ctx, link)
-	for _, c := range cases {
+	for i, c := range cases {
 		c.Verdict.Finding = e.presented(c.Verdict.Finding)
-		if err := e.showCase(source, c); err != nil {
+		if err := e.showCase(source, c, cases[:i]); err != nil {
 			return err
 		}
 	}
@@ -60,17 +60,16 @@ var errInterrupted = errors.New("interrupted")
 func (a *app) investigate(ctx context.Context, link config.Link) ([]triage.Case, error) {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	dir, err := os.MkdirTemp("", "whyred-")
+	discard, err := a.useScratchDatabase()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer discard()
 	progress := terminal.NewProgress(a.stderr)
 	defer progress.Clear()
 
 	options := a.pipelineOptions(a.quietLogger(progress))
 	options.Repos, options.Post, options.Ignore, options.Progress = []string{link.Repo.Name}, false, nil, progress.Update
-	a.config.Database = filepath.Join(dir, "whyred.db")
 	m, err := a.assemble(ctx, options)
 	if err != nil {
 		return nil, err
@@ -83,13 +82,19 @@ func (a *app) investigate(ctx context.Context, link config.Link) ([]triage.Case,
 	return cases, err
 }
 
-func (e *explainer) showCase(source string, c triage.Case) error {
+func (e *explainer) showCase(source string, c triage.Case, earlier []triage.Case) error {
 	if e.asJSON {
 		line := newCaseJSON(c, nil)
 		line.Source = source
 		return e.jsonLines().Encode(line)
 	}
 	e.separate()
-	e.screen.Case(c)
+	if twin := slices.IndexFunc(earlier, func(other triage.Case) bool {
+		return other.Verdict.CauseKey == c.Verdict.CauseKey && other.Verdict.Class == c.Verdict.Class
+	}); twin >= 0 {
+		e.screen.Twin(c, earlier[twin])
+	} else {
+		e.screen.Case(c)
+	}
 	return e.screen.Flush()
 }

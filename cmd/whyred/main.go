@@ -78,10 +78,19 @@ which failures an auto-fix agent could be trusted with. It only diagnoses.`,
 	return root
 }
 
-// version is the module's version, which the Go tool takes from the checkout.
+// version is what the Go tool stamped: the module's version, else its commit.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "devel"
+	}
+	if strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
+	}
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" {
+			return fmt.Sprintf("devel-%.12s", setting.Value)
+		}
 	}
 	return "devel"
 }

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +19,11 @@ func (s *Screen) Case(c triage.Case) {
 	s.Line(Dim, "Log:   "+c.Job.StepURL())
 }
 
+// Twin writes one line for a job that failed as an earlier one did.
+func (s *Screen) Twin(c, earlier triage.Case) {
+	s.row(s.paint(Bold, title(c)), gutter, s.paint(Dim, "fails as "+earlier.Job.Name+" does"))
+}
+
 // Audit writes all that is known about one job, and how it came to be known.
 func (s *Screen) Audit(c triage.Case, history []triage.Ruling) {
 	v := c.Verdict
@@ -31,15 +37,23 @@ func (s *Screen) Audit(c triage.Case, history []triage.Ruling) {
 		s.Heading("Evidence")
 		s.lines(v.Evidence, v.Cause)
 	}
-	if len(v.Failures)+len(v.Inherited) > 0 {
-		s.Heading("Failures")
-		s.failures(gutter, v.Failures, len(v.Failures), v.Truncated)
-		s.failures("  The base has too: ", v.Inherited, len(v.Inherited), false)
+	if v.Truncated {
+		s.failures("Failures (the log has more)", v.Failures)
+	} else {
+		s.failures("Failures", v.Failures)
 	}
+	s.failures("Failures that the base has too", v.Inherited)
 	s.reasoning(v)
 	s.Heading("History")
 	for _, ruling := range history {
-		s.Prose(Dim, gutter+Time(ruling.At)+gutter, fmt.Sprintf("%s · %s: %s", ruling.Class, ruling.Kind, ruling.Summary))
+		text := fmt.Sprintf("%s · %s", ruling.Class, ruling.Kind)
+		if ruling.Summary != v.Summary {
+			text += ". " + strings.TrimSuffix(ruling.Summary, ".")
+		}
+		if !slices.Equal(ruling.Reasons, v.Reasons) {
+			text += ". " + strings.Join(ruling.Reasons, " ")
+		}
+		s.Prose(Dim, gutter+Time(ruling.At)+gutter, text)
 	}
 	if c.Feedback != "" {
 		s.Line(Plain, fmt.Sprintf("  Someone said, with /whyred wrong, that it is %s.", c.Feedback))
@@ -47,6 +61,15 @@ func (s *Screen) Audit(c triage.Case, history []triage.Ruling) {
 	s.outcome(c)
 	if c.Explanation != nil {
 		s.exchange(c.Explanation, v.Class)
+	}
+}
+
+func (s *Screen) failures(heading string, failures []rules.Failure) {
+	if len(failures) > 0 {
+		s.Heading(heading)
+	}
+	for _, f := range failures {
+		s.Prose(Dim, "  - ", describe(f))
 	}
 }
 

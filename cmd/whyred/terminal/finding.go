@@ -24,7 +24,7 @@ func (s *Screen) Finding(title string, f rules.Finding) {
 		return slices.ContainsFunc(quoted, func(line rules.Line) bool { return line.Number == failure.At.Number })
 	})
 	if len(f.Failures) > 1 {
-		s.failures("Also:  ", unquoted, briefFailures, f.Truncated)
+		s.otherFailures(unquoted, f.Truncated)
 	}
 	s.Prose(Green, "Next:  ", f.NextStep)
 }
@@ -70,23 +70,26 @@ func (s *Screen) lines(lines []rules.Line, cause *rules.Line) {
 	}
 }
 
-func (s *Screen) failures(label string, failures []rules.Failure, limit int, truncated bool) {
-	indent := strings.Repeat(" ", len(label))
-	for _, f := range failures[:min(limit, len(failures))] {
-		parts := slices.DeleteFunc([]string{cmp.Or(f.Test, f.File), f.Message}, func(part string) bool { return part == "" })
-		text := inert.Terminal(strings.Join(parts, ": "))
+// otherFailures names a few failures, a line each.
+func (s *Screen) otherFailures(failures []rules.Failure, truncated bool) {
+	label := "Also:  "
+	for _, f := range failures[:min(briefFailures, len(failures))] {
+		text := inert.Terminal(describe(f))
 		if s.IsTerminal() {
 			text = fit(text, s.width-len(label))
 		}
 		s.row(s.paint(Bold, label), text)
-		label = indent
+		label = blanks(label)
 	}
-	switch more := len(failures) - limit; {
-	case more > 0 && truncated:
-		s.Line(Dim, fmt.Sprintf("%s… and over %d more", indent, more))
-	case more > 0:
-		s.Line(Dim, fmt.Sprintf("%s… and %d more", indent, more))
+	switch more := len(failures) - briefFailures; {
 	case truncated:
-		s.Line(Dim, indent+"… and more, which only the log lists")
+		s.Line(Dim, label+"… and more")
+	case more > 0:
+		s.Line(Dim, fmt.Sprintf("%s… and %d more", label, more))
 	}
+}
+
+func describe(f rules.Failure) string {
+	parts := []string{cmp.Or(f.Test, f.File), f.Message}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }

@@ -77,7 +77,7 @@ func (t *Table) End() {
 			continue
 		}
 		t.screen.row(parts...)
-		t.screen.Line(row[last].Style, fit(gutter+row[last].Text, t.screen.width))
+		t.screen.Line(Dim, fit(gutter+row[last].Text, t.screen.width))
 	}
 }
 
