@@ -263,7 +263,7 @@ func blockerName(b triage.Blocker) string {
 }
 
 func (r Report) mendSection() section {
-	s := section{id: "mend", title: "Mend first"}
+	s := section{id: "mend", title: "Mend first, this period"}
 	var items ranking
 	for _, g := range r.MendFirst {
 		items = append(items, say("{}{}: {}.", r.repoPrefix(g.Repo), g.trouble(), g.cost()))

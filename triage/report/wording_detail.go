@@ -143,7 +143,7 @@ func (r Report) kinds() section {
 		return cmp.Or(len(r.TractableByKind[b].Predicted)-len(r.TractableByKind[a].Predicted), len(r.ByKind[b])-len(r.ByKind[a]), cmp.Compare(a, b))
 	}) {
 		caption := "kind " + string(kind)
-		cells := []phrase{say(string(kind)), r.counted(caption, func(t *Totals) Set { return t.ByKind[kind] })}
+		cells := []phrase{say(kindName(kind)), r.counted(caption, func(t *Totals) Set { return t.ByKind[kind] })}
 		t.rows = append(t.rows, newRow(r.ByKind[kind], append(cells, r.TractableByKind[kind].cells(caption)...)...))
 	}
 	var tiers []line
@@ -151,6 +151,16 @@ func (r Report) kinds() section {
 		tiers = append(tiers, say("{} {}", say(string(tier)), r.counted(string(tier), func(t *Totals) Set { return t.ByTractability[tier] })))
 	}
 	return section{"kinds", "By kind", []block{t, note(say("By the latest verdict: {}.", joined(tiers, ", ")))}}
+}
+
+// kindName adds the class to a kind that is not one of code, where "missing" alone says little.
+func kindName(kind rules.Kind) string {
+	for _, class := range []rules.Class{rules.Infra, rules.Secret, rules.Unknown} {
+		if kind != rules.Other && slices.Contains(rules.Kinds[class], kind) {
+			return fmt.Sprintf("%s: %s", class, kind)
+		}
+	}
+	return string(kind)
 }
 
 func (r Report) origins() section {
