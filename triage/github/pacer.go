@@ -16,7 +16,8 @@ type Urgency int
 
 // The urgencies. Each leaves room for those after it.
 const (
-	Backfill Urgency = iota - 2
+	Backfill Urgency = iota - 3
+	Rechecking // an old run: as paced as Routine, as sparing as Backfill
 	Routine
 	Fresh // the default
 	Commenting
@@ -38,6 +39,7 @@ type allowance struct {
 
 var allowances = map[Urgency]allowance{
 	Backfill:   {700, 0.2},
+	Rechecking: {800, 0.2},
 	Routine:    {800, 0.005},
 	Fresh:      {860, 0.005},
 	Commenting: {890, 0},

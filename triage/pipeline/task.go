@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"whyred/store"
+	"whyred/triage"
 	"whyred/triage/github"
 )
 
@@ -35,7 +36,8 @@ func (w worker) work(ctx context.Context, passStart time.Time) error {
 	if ctx.Err() != nil || errors.Is(err, store.ErrFault) || limited && w.task.Lane != store.Polling {
 		return errors.Join(err, ctx.Err())
 	}
-	hopeless := w.task.Tries >= maxTries && (errors.Is(err, errLater) || github.Refused(err))
+	lacking := errors.Is(err, errLater) || github.Refused(err)
+	hopeless := lacking && w.task.Tries >= maxTries
 	if err == nil || hopeless || w.task.Lane == store.Polling { // the next pass polls anyway
 		return errors.Join(reportable(err), w.db.Finish(ctx, w.task))
 	}
@@ -43,7 +45,8 @@ func (w worker) work(ctx context.Context, passStart time.Time) error {
 	if !errors.Is(err, errHeld) {
 		task.Tries++
 	}
-	if task.Tries > quickTries {
+	// However long an outage was, a fresh failure's comment follows its end.
+	if task.Tries > quickTries && (lacking || passStart.Sub(task.At) >= triage.FreshFor) {
 		until = until.Add(time.Minute << min(task.Tries-quickTries, 8))
 	}
 	return errors.Join(reportable(err), w.db.Postpone(ctx, task, until, err.Error()))

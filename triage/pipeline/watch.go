@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -30,7 +31,14 @@ func (w worker) watch(ctx context.Context) error {
 	group.SetLimit(4)
 	for _, watch := range dueWatches(watches, now) {
 		group.Go(func() error {
-			page, err := w.gh.Run(ctx, w.repo, watch.RunID, watch.ETag)
+			urgency := github.Routine
+			if now.Sub(watch.StartedAt) >= triage.FreshFor {
+				urgency = github.Rechecking
+			}
+			page, err := w.gh.Run(github.WithUrgency(ctx, urgency), w.repo, watch.RunID, watch.ETag)
+			if _, limited := errors.AsType[*github.LimitError](err); limited && urgency == github.Rechecking {
+				return nil // it stays due, and must not stop the owner's other polls
+			}
 			if github.Absent(err) {
 				return w.update(ctx, func(tx *store.Tx) { tx.StopWatching(watch.RunID) })
 			} else if err != nil {
