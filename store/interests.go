@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"maps"
 	"slices"
+	"time"
 )
 
 // A conclusion is drawn again when, and only when, a fact that it read changes.
@@ -56,6 +57,11 @@ func (tx *Tx) wakeOthers(s subject, key any, exceptJob int64) {
 	interests := all(tx, func(i *interest) []any { return []any{&i.kind, &i.jobID} },
 		`SELECT kind, job_id FROM interests WHERE topic = ? AND job_id != ?`, tx.topic(s, key), exceptJob)
 	for _, i := range interests {
-		tx.queueForJob(i.kind, i.jobID)
+		if t, ok := tx.taskForJob(i.kind, i.jobID); ok {
+			if s == aboutCause { // goes last, so that an outage's victims are each told of the rest once
+				t.At = time.Time{}
+			}
+			tx.Queue(t)
+		}
 	}
 }

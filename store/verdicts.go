@@ -37,9 +37,12 @@ func (tx *Tx) SaveDecision(run triage.Run, job triage.Job, d triage.Decision) bo
 	if lead := slices.IndexFunc(v.Failures, func(f rules.Failure) bool { return v.Cause != nil && f.At.Number == v.Cause.Number }); len(v.Failures) > 0 {
 		row.Test = v.Failures[max(lead, 0)].Test
 	}
+	formerCause, _ := one(tx, itself[string], `SELECT cause_key FROM cases WHERE job_id = ?`, job.ID)
 	if caseRows.put(tx, row, "repo_id", tx.repo.ID) {
 		tx.wakeOthers(aboutCase, job.ID, job.ID)
-		tx.wakeOthers(aboutCause, v.CauseKey, job.ID)
+		for _, cause := range slices.Compact([]string{formerCause, v.CauseKey}) {
+			tx.wakeOthers(aboutCause, causeOnDay(cause, job.CompletedAt), job.ID)
+		}
 		tx.queueForJob(Follow, job.ID)
 	}
 	if changed {
@@ -102,15 +105,19 @@ func (tx *Tx) Flakes(test string, from, to time.Time) []triage.Flake {
 
 // PullsWithCause returns the first few pull requests to fail for a cause in a period.
 func (tx *Tx) PullsWithCause(key string, from, to time.Time) []int {
-	const few = 5
+	const few = 6
 	found := all(tx, itself[int], `SELECT runs.pr FROM cases JOIN jobs ON jobs.id = cases.job_id JOIN runs ON runs.id = jobs.run_id
 		WHERE cases.repo_id = ? AND cause_key = ? AND failed_at BETWEEN ? AND ? AND runs.pr != 0
 		GROUP BY runs.pr ORDER BY min(failed_at), runs.pr LIMIT ?`, tx.repo.ID, key, seconds(from), seconds(to), few)
-	if len(found) < few { // in an outage, each new victim need not rewrite every other's comment
-		tx.note(aboutCause, key)
+	for t := from; !t.After(to); t = t.Add(24 * time.Hour) {
+		tx.note(aboutCause, causeOnDay(key, t))
 	}
+	tx.note(aboutCause, causeOnDay(key, to))
 	return found
 }
+
+// causeOnDay keeps a new case from waking every other of its cause.
+func causeOnDay(key string, t time.Time) string { return key + t.UTC().Format(time.DateOnly) }
 
 const hindsightColumns = "outcome, judgement, ended_at, passed_in, agent_attempts, origin, blockers, fix"
 

@@ -69,13 +69,18 @@ func (tx *Tx) Queue(t Task) {
 }
 
 func (tx *Tx) queueForJob(kind Kind, jobID int64) {
-	t := Task{Kind: kind, Key: strconv.FormatInt(jobID, 10), Lane: tx.lane}
-	if tx.get([]any{&t.PR, unix{&t.At}}, `SELECT runs.pr, jobs.completed_at FROM jobs JOIN runs ON runs.id = jobs.run_id WHERE jobs.id = ?`, jobID) {
-		if tx.now.Sub(t.At) < triage.FreshFor {
-			t.Lane = Fresh
-		}
+	if t, ok := tx.taskForJob(kind, jobID); ok {
 		tx.Queue(t)
 	}
+}
+
+func (tx *Tx) taskForJob(kind Kind, jobID int64) (t Task, ok bool) {
+	t = Task{Kind: kind, Key: strconv.FormatInt(jobID, 10), Lane: tx.lane}
+	ok = tx.get([]any{&t.PR, unix{&t.At}}, `SELECT runs.pr, jobs.completed_at FROM jobs JOIN runs ON runs.id = jobs.run_id WHERE jobs.id = ?`, jobID)
+	if tx.now.Sub(t.At) < triage.FreshFor {
+		t.Lane = Fresh
+	}
+	return t, ok
 }
 
 // QueuePublish has a pull request's comment looked at, if it could have one.

@@ -75,19 +75,29 @@ func (w worker) survey(ctx context.Context, pr int) (t thread, err error) {
 		in := standing.Thread{Pull: pull, Commands: tx.Commands(pr), Cases: slices.DeleteFunc(tx.CasesOfPull(pr), func(c triage.Case) bool {
 			return w.ignores(c.Run, c.Job)
 		})}
+		applyFeedback(tx, in)
 		settings := standing.Settings{OnlyWhenNotYours: w.opts.OnlyWhenNotYours, HasModel: w.model != nil}
 		t = thread{Plan: standing.Of(in, tx, settings, w.db.Now()), pull: pull, posted: tx.Posted(pr)}
 		mayExist := t.posted.CommentID != 0 || t.posted.Suspected && pull.Open() && w.mayPost()
 		if t.idle = !known || len(in.Cases) == 0 || t.Muted || !t.Open && !mayExist; t.idle {
 			t.Needs = nil
 		}
-		return t.Needs, func() {
-			for jobID, class := range standing.Feedback(in) {
-				tx.SaveFeedback(jobID, class)
-			}
-		}
+		return t.Needs, func() {}
 	})
 	return t, err
+}
+
+// applyFeedback comes before the comment, which shows it. A command can move to
+// a later head, once that head's verdicts are in.
+func applyFeedback(tx *store.Tx, in standing.Thread) {
+	feedback := standing.Feedback(in)
+	for i, c := range in.Cases {
+		class := feedback[c.Job.ID]
+		if borneOut := class == "" && c.Feedback == c.Verdict.Class; class != c.Feedback && !borneOut {
+			in.Cases[i].Feedback = class
+			tx.SaveFeedback(c.Job.ID, class)
+		}
+	}
 }
 
 // withhold keeps the task, so that the comment goes out once posting is on.
