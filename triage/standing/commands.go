@@ -55,7 +55,7 @@ func Feedback(t Thread) map[int64]rules.Class {
 				head = c.Run.HeadSHA
 			}
 			// With no check named, it is about the verdicts that it contradicts.
-			if c.Run.HeadSHA == head && (command.Check != "" || c.Verdict.Class != command.Class) {
+			if c.Run.HeadSHA == head && (command.Check != "" || c.Verdict.Class != command.Class || c.FirstClass != command.Class) {
 				feedback[c.Job.ID] = command.Class
 			}
 		}

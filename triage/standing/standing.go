@@ -120,8 +120,11 @@ func (s *survey) standing() triage.Standing {
 			standing.Unverified = append(standing.Unverified, triage.CheckName(c.Job.Name))
 		}
 	}
-	for _, run := range s.runs {
-		if !s.onHead(run) {
+	for i, run := range s.runs {
+		replaced := slices.ContainsFunc(s.runs[i+1:], func(later triage.Run) bool {
+			return later.WorkflowID == run.WorkflowID && later.Event == run.Event && s.onHead(later)
+		})
+		if !s.onHead(run) || replaced {
 			continue
 		}
 		standing.AwaitingApproval = standing.AwaitingApproval || run.Conclusion == triage.ActionRequired
