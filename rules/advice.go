@@ -18,6 +18,9 @@ const (
 	filesMark       = "{files}"
 )
 
+// A shower is Engine.show, or a cache of it.
+type shower func(text string, limit int) string
+
 // show makes a log's text fit to leave the package: redacted, then printable and short.
 func (e *Engine) show(text string, limit int) string {
 	if text == "" {
@@ -49,7 +52,7 @@ func tierOf(class Class, kind Kind, given Tractability) Tractability {
 }
 
 // advise words a hit for its reader. script is the step's command.
-func (e *Engine) advise(h *hit, script string) Advice {
+func advise(show shower, h *hit, script string) Advice {
 	r, v := h.rule, cmp.Or(h.variant, &variant{})
 	tier := r.Tractability
 	if v.Kind != "" || v.Tractability != "" {
@@ -65,9 +68,9 @@ func (e *Engine) advise(h *hit, script string) Advice {
 		case "mend":
 			return a.Mend
 		case "command":
-			return e.show(repeatable(script), maxClauseChars)
+			return show(repeatable(script), maxClauseChars)
 		}
-		text, isName := e.capturedText(h, s.name)
+		text, isName := capturedText(show, h, s.name)
 		switch {
 		case s.inCode && !s.alone:
 			return shellWord(text)
@@ -88,21 +91,21 @@ func (e *Engine) advise(h *hit, script string) Advice {
 }
 
 // capturedText is a capture as it may be shown, and whether it names a test or a file.
-func (e *Engine) capturedText(h *hit, name string) (text string, isName bool) {
+func capturedText(show shower, h *hit, name string) (text string, isName bool) {
 	switch name {
 	case "test":
-		return e.show(h.test, maxNameChars), true
+		return show(h.test, maxNameChars), true
 	case "file":
-		return e.show(h.file, maxNameChars), true
+		return show(h.file, maxNameChars), true
 	case "location":
 		if line := h.fields.get("line"); line != "" && h.file != "" {
-			return e.show(h.file+":"+line, maxNameChars), true
+			return show(h.file+":"+line, maxNameChars), true
 		}
-		return e.show(h.file, maxNameChars), true
+		return show(h.file, maxNameChars), true
 	case "message":
-		return strings.TrimRight(e.show(h.message, maxClauseChars), ".:"), false
+		return strings.TrimRight(show(h.message, maxClauseChars), ".:"), false
 	default:
-		return e.show(strings.TrimSpace(h.fields.get(name)), maxClauseChars), false
+		return show(strings.TrimSpace(h.fields.get(name)), maxClauseChars), false
 	}
 }
 
@@ -173,12 +176,12 @@ func usualNextStep(h *hit, mends bool) string {
 }
 
 // findingOf starts the finding for a cause.
-func (e *Engine) findingOf(h *hit, cause Line, step Step) Finding {
+func findingOf(show shower, h *hit, cause Line, step Step) Finding {
 	f := Finding{
 		Class: h.rule.Class, Kind: h.kind, Cause: &cause, Step: step,
 		Fingerprint: fingerprint(cause.Text), Evidence: []Line{}, Failures: []Failure{},
 	}
-	f.follow(e.advise(h, step.Command), shellWord(e.show(h.file, maxNameChars)))
+	f.follow(advise(show, h, step.Command), shellWord(show(h.file, maxNameChars)))
 	return f
 }
 

@@ -157,7 +157,7 @@ type stepResult struct {
 
 // readStep diagnoses one step. lossy means that lines were dropped unexamined.
 func (e *Engine) readStep(step *joblog.Step, lossy bool) stepResult {
-	d := describer{newMatcher(e, step), map[int]Line{}}
+	d := describer{newMatcher(e, step), map[string]string{}}
 	g := d.diagnose()
 	totals := d.everywhere(func(r *rule) bool { return r.Role == RoleTotals || r.Role == RoleCutoff })
 	about := Step{Command: e.show(step.Command, 8000), Action: e.show(step.Action, maxNameChars), ExitCode: step.ExitCode, Line: step.Line}
@@ -165,7 +165,7 @@ func (e *Engine) readStep(step *joblog.Step, lossy bool) stepResult {
 	if g.lead == nil {
 		result.Finding = silent(about)
 	} else {
-		result.Finding = e.findingOf(g.lead, d.line(g.lead.at), about)
+		result.Finding = findingOf(d.show, g.lead, d.line(g.lead.at), about)
 		result.firm = g.lead.firm() && g.lead.rule.lists()
 		result.ruled = g.lead.rule != unruled
 		result.fallout = result.fallout || g.lead.rule.Role == RoleFallout

@@ -42,7 +42,8 @@ type Options struct {
 
 // An Engine applies rules to logs. It is safe for concurrent use.
 type Engine struct {
-	rules    []*rule // in the order in which they win a line
+	rules    []*rule  // in the order in which they win a line
+	needs    []string // every text that some rule needs in its step
 	index    *keywordIndex
 	redactor *redact.Redactor
 	version  func() string
@@ -60,7 +61,7 @@ func New(o Options) (*Engine, error) {
 	slices.SortStableFunc(all, func(a, b *rule) int { return b.Priority - a.Priority })
 	e := &Engine{
 		rules:    all,
-		index:    newKeywordIndex(4 * len(all)),
+		index:    newKeywordIndex(8 * len(all)),
 		redactor: redact.New(o.Credentials...),
 		version:  sync.OnceValue(func() string { return versionOf(o.Extra) }),
 	}
@@ -73,13 +74,31 @@ func New(o Options) (*Engine, error) {
 			return nil, r.errorf("the id is already taken in %s", twin.Pack)
 		}
 		seen[r.ID] = r
-		for _, word := range r.Keywords {
-			if err := e.index.add(word, i); err != nil {
-				return nil, r.errorf("%v", err)
-			}
+		if err := e.indexRule(r, i); err != nil {
+			return nil, r.errorf("%v", err)
 		}
 	}
 	return e, nil
+}
+
+// indexRule files a rule's keywords under its position, and the texts that it needs after all rules.
+func (e *Engine) indexRule(r *rule, position int) error {
+	for _, word := range r.Keywords {
+		if err := e.index.add(word, position); err != nil {
+			return err
+		}
+	}
+	for _, text := range r.Needs {
+		need := slices.Index(e.needs, text)
+		if need < 0 {
+			need, e.needs = len(e.needs), append(e.needs, text)
+			if err := e.index.add(text, len(e.rules)+need); err != nil {
+				return err
+			}
+		}
+		r.needs = append(r.needs, need)
+	}
+	return nil
 }
 
 func versionOf(extra []byte) string {
@@ -162,7 +181,7 @@ func (e *Engine) ReadAnnotations(messages []string) (Finding, bool) {
 		return Finding{}, false
 	}
 	cause := Line{Text: e.show(text, maxLineChars)}
-	f := e.findingOf(best, cause, Step{})
+	f := findingOf(e.show, best, cause, Step{})
 	f.Evidence = []Line{cause}
 	return f, true
 }

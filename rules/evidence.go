@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math"
 	"slices"
 )
 
@@ -14,16 +15,21 @@ func lineCost(l Line) int { return max(len(l.Text), 10) }
 // A describer turns a step's matches into text that may leave the package.
 type describer struct {
 	*matcher
-	shown map[int]Line
+	redacted map[string]string
+}
+
+// show is Engine.show, but redacts each text once: that is the costliest part of describing.
+func (d *describer) show(text string, limit int) string {
+	safe, ok := d.redacted[text]
+	if !ok {
+		safe = d.engine.show(text, math.MaxInt)
+		d.redacted[text] = safe
+	}
+	return shorten(safe, limit)
 }
 
 func (d *describer) line(i int) Line {
-	line, ok := d.shown[i]
-	if !ok {
-		line = Line{d.step.Number(i), d.engine.show(string(d.step.Whole(i)), maxLineChars)}
-		d.shown[i] = line
-	}
-	return line
+	return Line{d.step.Number(i), d.show(string(d.step.Whole(i)), maxLineChars)}
 }
 
 // An excerpt gathers a step's lines, the most useful first, while they fit.

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -118,23 +119,35 @@ func longer(a, b string) string {
 	return a
 }
 
-// A listed failure is one entry of a finding, before redaction.
+// A listed failure is one entry of a finding.
 type listed struct {
 	*hit
 	identity string
 	places   []string
 }
 
+// identity is what a signature is made from.
+func (d *describer) identity(h *hit) string {
+	return strings.Join([]string{
+		string(d.step.Scope(h.line)),
+		stableName(testKey(d.show(h.test, math.MaxInt))),
+		stableName(h.file),
+		stableText(d.show(h.message, math.MaxInt)),
+		stableText(strings.Join(h.fields.all("key"), " ")),
+	}, "\x00")
+}
+
 // tally folds hits that are the same failure, and counts their distinct places.
-func (m *matcher) tally(hits []*hit) (list []*listed, cut bool) {
+// It reports whether there were more than a finding lists.
+func (d *describer) tally(hits []*hit) ([]*listed, bool) {
+	var list []*listed
 	byIdentity := map[string]*listed{}
 	for _, h := range hits {
-		identity := strings.Join([]string{string(m.step.Scope(h.line)), stableName(testKey(h.test)), stablePath(h.file), stableText(h.message), stableText(strings.Join(h.fields.all("key"), " "))}, "\x00")
+		identity := d.identity(h)
 		entry := byIdentity[identity]
 		if entry == nil {
 			if len(list) == maxFailures {
-				cut = true
-				continue
+				return list, true
 			}
 			entry = &listed{hit: h, identity: identity}
 			byIdentity[identity], list = entry, append(list, entry)
@@ -147,19 +160,18 @@ func (m *matcher) tally(hits []*hit) (list []*listed, cut bool) {
 			entry.places = append(entry.places, place)
 		}
 	}
-	return list, cut
+	return list, false
 }
 
 func (d *describer) failure(l *listed, inFull bool) Failure {
-	e := d.engine
 	f := Failure{
-		Test: e.show(l.test, maxNameChars), File: e.show(l.file, maxNameChars), Message: e.show(l.message, maxMessageChars),
+		Test: d.show(l.test, maxNameChars), File: d.show(l.file, maxNameChars), Message: d.show(l.message, maxMessageChars),
 		Kind: l.kind, Count: len(l.places), Bare: l.rule.Bare, At: d.line(l.at),
-		Advice: e.advise(l.hit, d.step.Command),
+		Advice: advise(d.show, l.hit, d.step.Command),
 	}
 	// A test that fails without a message may fail for any reason.
 	if !l.rule.Generic && l.rule.Role != RoleFallout && (l.message != "" || l.file != "" && l.test == "") {
-		f.Signature = digest(e.redactor.Text(l.identity))
+		f.Signature = digest(l.identity)
 	}
 	if inFull {
 		f.Lines = d.quote(l.hit)

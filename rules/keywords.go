@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	gramBits = 18
-	anyDigit = 1 // stands for \d in a keyword
+	gramBits  = 18
+	chainBits = 13
+	anyDigit  = 1 // stands for \d in a keyword
 )
 
 // A keywordIndex finds which of some thousand keywords a line holds, ignoring
@@ -16,12 +17,13 @@ const (
 // typical log.
 type keywordIndex struct {
 	present  [1 << gramBits / 64]uint64
-	byGram   map[uint32]int32 // the first of a chain in keywords, from 1
+	chains   [1 << chainBits]int32 // the first of each chain in keywords, from 1
 	keywords []keyword
 }
 
 type keyword struct {
 	text   string
+	gram   uint32
 	offset int32 // of the gram within text
 	owner  int32
 	next   int32
@@ -48,7 +50,7 @@ func lower(b byte) byte {
 func bucket(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - gramBits) }
 
 func newKeywordIndex(size int) *keywordIndex {
-	return &keywordIndex{byGram: make(map[uint32]int32, size), keywords: make([]keyword, 0, size)}
+	return &keywordIndex{keywords: make([]keyword, 0, size)}
 }
 
 func (x *keywordIndex) add(word string, owner int) error {
@@ -61,17 +63,17 @@ func (x *keywordIndex) add(word string, owner int) error {
 	}
 	k := keyword{text: string(text), owner: int32(owner)}
 	if len(text) == 3 {
+		// The byte before it may be any, so it is filed without one.
 		k.offset = -1
-		for before := range 256 {
-			if folded[before] == byte(before) {
-				x.file(k, uint32(before)<<24|gramOf(text))
-			}
+		x.file(k, gramOf(text))
+		for before := range uint32(256) {
+			x.mark(before<<24 | gramOf(text))
 		}
 		return nil
 	}
 	best := 1 << 30
 	for i := 0; i+4 <= len(text); i++ {
-		if cost := x.cost(text[i : i+4]); cost < best {
+		if cost := commonness(text[i : i+4]); cost < best {
 			best, k.offset = cost, int32(i)
 		}
 	}
@@ -79,14 +81,19 @@ func (x *keywordIndex) add(word string, owner int) error {
 	return nil
 }
 
-// cost estimates how often a gram occurs in logs.
-func (x *keywordIndex) cost(gram []byte) int {
-	const commonestFirst = " 0etsaroni/lc-.dpum_hgfb"
+// frequency ranks bytes by how often logs hold them.
+var frequency = func() (table [256]uint8) {
+	for rank, b := range []byte("bfgh_mupd.-cl/inoraste0 ") {
+		table[b] = uint8(rank + 1)
+	}
+	return table
+}()
+
+// commonness estimates how often a gram occurs in logs.
+func commonness(gram []byte) int {
 	cost := 0
 	for _, b := range gram {
-		if rank := strings.IndexByte(commonestFirst, folded[b]); rank >= 0 {
-			cost += len(commonestFirst) - rank
-		}
+		cost += int(frequency[folded[b]])
 	}
 	// Words that are common alone are rare side by side.
 	if gram[1] == ' ' != (gram[2] == ' ') {
@@ -102,12 +109,16 @@ func gramOf(text []byte) (gram uint32) {
 	return gram
 }
 
+func chainOf(gram uint32) uint32 { return bucket(gram&0xFFFFFF) >> (gramBits - chainBits) }
+
 func (x *keywordIndex) file(k keyword, gram uint32) {
-	k.next = x.byGram[gram]
+	k.gram, k.next = gram, x.chains[chainOf(gram)]
 	x.keywords = append(x.keywords, k)
-	x.byGram[gram] = int32(len(x.keywords))
-	x.present[bucket(gram)/64] |= 1 << (bucket(gram) % 64)
+	x.chains[chainOf(gram)] = int32(len(x.keywords))
+	x.mark(gram)
 }
+
+func (x *keywordIndex) mark(gram uint32) { x.present[bucket(gram)/64] |= 1 << (bucket(gram) % 64) }
 
 // owners appends the owner of each keyword in line, once for each occurrence.
 func (x *keywordIndex) owners(line []byte, found []int32) []int32 {
@@ -122,9 +133,9 @@ func (x *keywordIndex) owners(line []byte, found []int32) []int32 {
 }
 
 func (x *keywordIndex) confirm(line []byte, at int, gram uint32, found []int32) []int32 {
-	for n := x.byGram[gram]; n != 0; n = x.keywords[n-1].next {
+	for n := x.chains[chainOf(gram)]; n != 0; n = x.keywords[n-1].next {
 		k := &x.keywords[n-1]
-		if start := at - int(k.offset); start >= 0 && startsWithKeyword(line[start:], k.text) {
+		if start := at - int(k.offset); start >= 0 && (k.gram == gram || k.offset < 0) && startsWithKeyword(line[start:], k.text) {
 			found = append(found, k.owner)
 		}
 	}

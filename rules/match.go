@@ -72,6 +72,7 @@ type matcher struct {
 	engine     *Engine
 	step       *joblog.Step
 	candidates []candidate // by line, then by the rules' order
+	holds      []bool      // for each of the engine's needs
 	applies    map[*rule]bool
 	counts     map[*rule]int
 	lastLook   map[*look]lookMemo
@@ -85,7 +86,7 @@ type lookMemo struct{ from, found int }
 
 func newMatcher(e *Engine, step *joblog.Step) *matcher {
 	step.Clean()
-	m := &matcher{engine: e, step: step, applies: map[*rule]bool{}, counts: map[*rule]int{}, lastLook: map[*look]lookMemo{}}
+	m := &matcher{engine: e, step: step, holds: make([]bool, len(e.needs)), applies: map[*rule]bool{}, counts: map[*rule]int{}, lastLook: map[*look]lookMemo{}}
 	const maxCandidates = 400_000
 	var owners []int32
 	for i := range step.Len() {
@@ -96,7 +97,11 @@ func newMatcher(e *Engine, step *joblog.Step) *matcher {
 		owners = e.index.owners(step.Text(i), owners[:0])
 		slices.Sort(owners)
 		for _, owner := range slices.Compact(owners) {
-			m.candidates = append(m.candidates, candidate{int32(i), owner})
+			if need := int(owner) - len(e.rules); need < 0 {
+				m.candidates = append(m.candidates, candidate{int32(i), owner})
+			} else if !m.holds[need] {
+				m.holds[need] = bytes.Contains(step.Text(i), []byte(e.needs[need]))
+			}
 		}
 	}
 	return m
@@ -200,8 +205,8 @@ func (m *matcher) appliesHere(r *rule) bool {
 	}
 	applies, known := m.applies[r]
 	if !known {
-		applies = (len(r.Needs) == 0 || slices.ContainsFunc(r.Needs, func(text string) bool {
-			return strings.Contains(m.script(), text) || m.step.Contains(text)
+		applies = (len(r.Needs) == 0 || slices.ContainsFunc(r.needs, func(need int) bool {
+			return m.holds[need] || strings.Contains(m.script(), m.engine.needs[need])
 		})) && (!r.Command.given() || r.Command.matches([]byte(m.script())))
 		m.applies[r] = applies
 	}

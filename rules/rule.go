@@ -1,10 +1,6 @@
 package rules
 
-import (
-	"regexp"
-	"slices"
-	"sync"
-)
+import "slices"
 
 // A Role says what a rule's match means.
 type Role string
@@ -75,6 +71,7 @@ type rule struct {
 	Misses []string     `toml:"misses"`
 	Expect *expectation `toml:"expect"`
 
+	needs      []int   // of Engine.needs
 	packUnless pattern // the veto that all rules of its pack share
 }
 
@@ -114,50 +111,6 @@ type expectation struct {
 	Kind    Kind   `toml:"kind"`
 }
 
-// A pattern is a regular expression that is compiled when first needed:
-// compiling them all would take longer than reading a log.
-type pattern struct {
-	source   string
-	compiled func() (*regexp.Regexp, error)
-}
-
-// UnmarshalText keeps the source of the expression.
-func (p *pattern) UnmarshalText(text []byte) error {
-	*p = lazyPattern(string(text))
-	return nil
-}
-
-func lazyPattern(source string) pattern {
-	return pattern{source, sync.OnceValues(func() (*regexp.Regexp, error) { return regexp.Compile(source) })}
-}
-
-func (p pattern) given() bool { return p.source != "" }
-
-// matches is false for a pattern that is absent or malformed.
-func (p pattern) matches(text []byte) bool {
-	if !p.given() {
-		return false
-	}
-	re, err := p.compiled()
-	return err == nil && re.Match(text)
-}
-
-// capture matches text and returns the named groups that took part.
-func (p pattern) capture(text []byte) (fields, bool) {
-	re, err := p.compiled()
-	if err != nil {
-		return nil, false
-	}
-	spans := re.FindSubmatchIndex(text)
-	var found fields
-	for i, name := range re.SubexpNames() {
-		if spans != nil && name != "" && spans[2*i] < spans[2*i+1] {
-			found = append(found, field{name, string(text[spans[2*i]:spans[2*i+1]])})
-		}
-	}
-	return found, spans != nil
-}
-
 func (r *rule) patterns() []pattern {
 	all := []pattern{r.Pattern, r.Unless, r.packUnless, r.Command, r.From, r.Until}
 	for _, l := range r.Looks {
@@ -167,28 +120,4 @@ func (r *rule) patterns() []pattern {
 		all = append(all, v.Message, v.Block, v.Command)
 	}
 	return slices.DeleteFunc(all, func(p pattern) bool { return !p.given() })
-}
-
-// fields are captures in the order found. The first of a name is its value.
-type fields []field
-
-type field struct{ name, value string }
-
-func (f fields) get(name string) string {
-	for _, c := range f {
-		if c.name == name {
-			return c.value
-		}
-	}
-	return ""
-}
-
-func (f fields) all(name string) []string {
-	var values []string
-	for _, c := range f {
-		if c.name == name {
-			values = append(values, c.value)
-		}
-	}
-	return values
 }

@@ -16,8 +16,8 @@ type wildcard struct {
 
 // Numbers in general are kept: "got 2, want 3" is not "got 0, want 3".
 var wildcards = []wildcard{
-	{[]string{"work", "__w", `:\a\`, ":/a/", "/travis/"}, lazyPattern(`(?:[A-Za-z]:)?[\w./\\-]*?[/\\](?:_?work|__w|travis/build)(?:[/\\]+[\w.-]+){2}[/\\]+|[A-Z]:[/\\]+a(?:[/\\]+[\w.-]+){2}[/\\]+|/github/workspace/`), "", true},
-	{[]string{"tmp", "emp", "/folders/"}, lazyPattern(`(?:[A-Za-z]:)?[\w./\\~-]*(?:/tmp|/_temp|\\_temp|\\Temp|/var/folders)[/\\][^\s'":,)\]]*`), "<tmp>", true},
+	{[]string{"work/", `work\`, "__w", `:\a\`, ":/a/", "/travis/"}, lazyPattern(`(?:[A-Za-z]:)?(?:[/\\]+[\w.-]+){0,4}?[/\\]+(?:_?work|__w|travis/build)(?:[/\\]+[\w.-]+){2}[/\\]+|[A-Z]:[/\\]+a(?:[/\\]+[\w.-]+){2}[/\\]+|/github/workspace/`), "", true},
+	{[]string{"tmp", "emp", "/folders/"}, lazyPattern(`(?:[A-Za-z]:)?(?:[/\\]+[\w.~-]+){0,6}(?:/tmp|/_temp|\\_temp|\\Temp|/var/folders)[/\\][^\s'":,)\]]*`), "<tmp>", true},
 	{[]string{"0x"}, lazyPattern(`( at |\+)0x[0-9a-fA-F]+\b|\b0x(?:c0[0-9a-f]{8}|0*[1-7][0-9a-fA-F]{11})\b`), "${1}<address>", true},
 	{[]string{"@"}, lazyPattern(`([A-Z;][\w$]*)@[0-9a-f]{6,8}\b`), "$1@<address>", true},
 	{[]string{" id='"}, lazyPattern(` id='\d{9,}'`), "", true},
@@ -33,18 +33,13 @@ var wildcards = []wildcard{
 // stableText removes from a message what varies between runs.
 func stableText(text string) string { return stabilise(text, false) }
 
-// stableName is stableText for the name of a test.
+// stableName is stableText for the name of a test or a file.
 func stableName(name string) string { return stabilise(name, true) }
-
-// stablePath is stableText for the name of a file.
-func stablePath(file string) string { return stabilise(file, true) }
 
 func stabilise(text string, isName bool) string {
 	for _, w := range wildcards {
 		if (w.inNames || !isName) && containsAny(text, w.marks) {
-			if re, err := w.pattern.compiled(); err == nil {
-				text = re.ReplaceAllString(text, w.with)
-			}
+			text = w.pattern.replace(text, w.with)
 		}
 	}
 	return text

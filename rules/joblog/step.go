@@ -1,7 +1,6 @@
 package joblog
 
 import (
-	"bytes"
 	"slices"
 
 	"whyred/rules/redact"
@@ -79,9 +78,6 @@ func (s *Step) Number(i int) int { return int(s.lines[i].number) }
 
 // Level is the runner's marking of line i.
 func (s *Step) Level(i int) Level { return s.lines[i].level }
-
-// Contains reports whether the output holds text anywhere.
-func (s *Step) Contains(text string) bool { return bytes.Contains(s.text, []byte(text)) }
 
 // Keep drops every line for which wanted is false.
 func (s *Step) Keep(wanted func(i int) bool) {
