@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"whyred/rules"
 )
@@ -45,10 +47,14 @@ func (a *app) readLogs(engine *rules.Engine, sources []string) iter.Seq[savedLog
 	}
 }
 
-func (a *app) readLog(engine *rules.Engine, source string) ([]rules.JobFinding, error) {
+func (a *app) readLog(engine *rules.Engine, source string) (jobs []rules.JobFinding, err error) {
+	defer func() { // a log that trips up the rules must not take the others with it
+		if bug := recover(); bug != nil {
+			err = fmt.Errorf("a bug in whyred; please report it with this log: %v\n%s", bug, debug.Stack())
+		}
+	}()
 	file := a.stdin
 	if source != "-" {
-		var err error
 		if file, err = os.Open(source); err != nil {
 			return nil, err
 		}

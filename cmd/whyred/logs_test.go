@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// writeLogs writes more logs than are ever read ahead, the slowest first.
+func writeLogs(t *testing.T) (paths []string) {
+	for i := 5 * mostReaders; i > 0; i-- {
+		path := filepath.Join(t.TempDir(), "job.log")
+		text := strings.Repeat("working\n", 100*i) + fmt.Sprintf("error: cannot build %d\n", len(paths))
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+func TestLogsComeBackInTheOrderGiven(t *testing.T) {
+	engine, err := newEngine("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	paths := writeLogs(t)
+	logs := slices.Collect(new(app).readLogs(engine, paths))
+	if len(logs) != len(paths) {
+		t.Fatalf("got %d logs, want %d", len(logs), len(paths))
+	}
+	for i, log := range logs {
+		if log.err != nil || log.source != paths[i] || log.jobs[0].Cause.Text != fmt.Sprint("error: cannot build ", i) {
+			t.Errorf("log %d is %+v", i, log)
+		}
+	}
+}
+
+func TestAPanicCostsOnlyItsOwnLog(t *testing.T) {
+	logs := slices.Collect(new(app).readLogs(nil, writeLogs(t)[:2])) // a nil engine panics
+	if len(logs) != 2 || logs[1].err == nil || !strings.Contains(logs[1].err.Error(), "a bug in whyred") {
+		t.Errorf("got %+v, want an error for each of two logs", logs)
+	}
+}
