@@ -121,8 +121,8 @@ func (tx *Tx) RunsAfter(first triage.Run) iter.Seq[triage.Run] {
 	}
 	return func(yield func(triage.Run) bool) {
 		for last := first; ; {
-			later := runs.all(tx, `WHERE `+line+` AND workflow_id = ? AND (created_at, id) > (?, ?) ORDER BY created_at, id LIMIT ?`,
-				append(args, first.WorkflowID, seconds(last.CreatedAt), last.ID, batch)...)
+			later := runs.all(tx, `WHERE `+line+` AND workflow_id = ? AND (created_at, id) > (?, ?) ORDER BY created_at, id LIMIT `+strconv.Itoa(batch),
+				append(args, first.WorkflowID, seconds(last.CreatedAt), last.ID)...)
 			for _, last = range later {
 				tx.note(aboutRun, last.ID)
 				if !yield(last) {

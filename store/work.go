@@ -112,6 +112,7 @@ type Claim struct {
 
 // Due returns work that may start, the newest first. Backfill also waits until
 // its repository's past is listed, which saves looking up what is about to come.
+// The limit is a sum because SQLite compiles a statement anew for a bare one.
 func (db *DB) Due(ctx context.Context, c Claim) (tasks []Task, err error) {
 	err = db.View(ctx, triage.Repo{}, func(tx *Tx) {
 		tasks = all(tx, func(t *Task) []any {
@@ -122,7 +123,7 @@ func (db *DB) Due(ctx context.Context, c Claim) (tasks []Task, err error) {
 			AND (stage < 2 OR NOT EXISTS (SELECT 1 FROM work e INDEXED BY work_by_pull WHERE e.repo_id = w.repo_id AND e.pr = w.pr
 				AND e.stage BETWEEN 1 AND w.stage - 1 AND e.due_at < ?2 AND (e.lane != ?6 OR w.lane = ?6)))
 			AND (stage = 0 OR lane != ?6 OR NOT EXISTS (SELECT 1 FROM work h WHERE h.repo_id = w.repo_id AND h.kind = ?7 AND h.due_at < ?2))
-			ORDER BY at DESC LIMIT ?5`,
+			ORDER BY at DESC LIMIT 0 + ?5`,
 			c.Lane, c.PassStart.UnixNano(), asJSON{c.Repos}, asJSON{c.Running}, c.Limit, Backfill, History)
 	})
 	return tasks, err
