@@ -3,6 +3,7 @@ package store
 import (
 	"reflect"
 	"slices"
+	"strconv"
 	"time"
 
 	"whyred/rules"
@@ -40,8 +41,12 @@ func (tx *Tx) SaveDecision(run triage.Run, job triage.Job, d triage.Decision) bo
 	formerCause, _ := one(tx, itself[string], `SELECT cause_key FROM cases WHERE job_id = ?`, job.ID)
 	if caseRows.put(tx, row, "repo_id", tx.repo.ID) {
 		tx.wakeOthers(aboutCase, job.ID, job.ID)
-		for _, cause := range slices.Compact([]string{formerCause, v.CauseKey}) {
-			tx.wakeOthers(aboutCause, causeOnDay(cause, job.CompletedAt), job.ID)
+		if formerCause != v.CauseKey {
+			tx.wakeOthers(aboutCause, causeOnDay(formerCause, job.CompletedAt), job.ID)
+			// In an outage, a late victim is on nobody's list.
+			if slices.Contains(tx.firstPulls(v.CauseKey, job.CompletedAt.Add(-day), job.CompletedAt), run.PR) {
+				tx.wakeOthers(aboutCause, causeOnDay(v.CauseKey, job.CompletedAt), job.ID)
+			}
 		}
 		tx.queueForJob(Follow, job.ID)
 	}
@@ -105,16 +110,21 @@ func (tx *Tx) Flakes(test string, from, to time.Time) []triage.Flake {
 
 // PullsWithCause returns the first few pull requests to fail for a cause in a period.
 func (tx *Tx) PullsWithCause(key string, from, to time.Time) []int {
-	const few = 6
-	found := all(tx, itself[int], `SELECT runs.pr FROM cases JOIN jobs ON jobs.id = cases.job_id JOIN runs ON runs.id = jobs.run_id
-		WHERE cases.repo_id = ? AND cause_key = ? AND failed_at BETWEEN ? AND ? AND runs.pr != 0
-		GROUP BY runs.pr ORDER BY min(failed_at), runs.pr LIMIT ?`, tx.repo.ID, key, seconds(from), seconds(to), few)
-	for t := from; !t.After(to); t = t.Add(24 * time.Hour) {
+	for t := from; t.Before(to); t = t.Add(day) {
 		tx.note(aboutCause, causeOnDay(key, t))
 	}
 	tx.note(aboutCause, causeOnDay(key, to))
-	return found
+	return tx.firstPulls(key, from, to)
 }
+
+func (tx *Tx) firstPulls(key string, from, to time.Time) []int {
+	const few = triage.MaxSharedWith + 1 // the asker may be among them
+	return all(tx, itself[int], `SELECT runs.pr FROM cases JOIN jobs ON jobs.id = cases.job_id JOIN runs ON runs.id = jobs.run_id
+		WHERE cases.repo_id = ? AND cause_key = ? AND failed_at BETWEEN ? AND ? AND runs.pr != 0
+		GROUP BY runs.pr ORDER BY min(failed_at), runs.pr LIMIT `+strconv.Itoa(few), tx.repo.ID, key, seconds(from), seconds(to))
+}
+
+const day = 24 * time.Hour
 
 // causeOnDay keeps a new case from waking every other of its cause.
 func causeOnDay(key string, t time.Time) string { return key + t.UTC().Format(time.DateOnly) }

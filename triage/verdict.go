@@ -38,6 +38,9 @@ type Verdict struct {
 	Reasons []string `json:"reasons,omitempty"`
 }
 
+// MaxSharedWith bounds Verdict.SharedWith, so a full list means "at least".
+const MaxSharedWith = 5
+
 // Yours reports whether the evidence lays the failure at the author's door.
 // A code verdict that is not Yours means "cannot tell".
 func (v Verdict) Yours() bool {

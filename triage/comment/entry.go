@@ -184,7 +184,11 @@ func (c cause) shared() string {
 		return ""
 	}
 	numbers := some(others, 3, func(number int) string { return fmt.Sprintf("`#%d`", number) })
-	return "The same failure is on " + count(len(others), "other pull request") + ": " + numbers + "."
+	howMany := count(len(others), "other pull request")
+	if len(others) == triage.MaxSharedWith {
+		howMany = "at least " + howMany
+	}
+	return "The same failure is on " + howMany + ": " + numbers + "."
 }
 
 // skipped warns that an excused failure may hide one of the author's own.

@@ -16,8 +16,8 @@ type Urgency int
 
 // The urgencies. Each leaves room for those after it.
 const (
-	Backfill Urgency = iota - 3
-	Rechecking // an old run: as paced as Routine, as sparing as Backfill
+	Backfill   Urgency = iota - 3
+	Rechecking         // an old run: as paced as Routine, as sparing as Backfill
 	Routine
 	Fresh // the default
 	Commenting

@@ -164,14 +164,14 @@ func because(v *triage.Verdict, format string, args ...any) {
 
 // addContext notes the same cause on other pull requests, which excuses nothing.
 func (q *inquiry) addContext(v *triage.Verdict) {
-	const span, several, most = 24 * time.Hour, 2, 5
+	const span, several = 24 * time.Hour, 2
 	if q.Run.PR == 0 || v.Class == rules.Unknown || v.Kind == rules.Policy || q.Job.IsStandIn() {
 		return
 	}
 	at := q.Job.CompletedAt
 	others := slices.DeleteFunc(q.facts.PullsWithCause(v.CauseKey, at.Add(-span), at.Add(span)), func(pr int) bool { return pr == q.Run.PR })
 	if len(others) >= several {
-		v.SharedWith = others[:min(len(others), most)] // the same whether or not the job's own case is stored yet
+		v.SharedWith = others[:min(len(others), triage.MaxSharedWith)] // the same whether or not the job's own case is stored yet
 		because(v, "Other pull requests failed for the same cause within a day.")
 	}
 }
