@@ -20,6 +20,8 @@ func external(r *rule) bool {
 	return r.Role == RoleFailure && (r.Class == Infra || r.Class == Secret)
 }
 
+func isTotals(r *rule) bool { return r.Role == RoleTotals || r.Role == RoleCutoff }
+
 // diagnose decides what ended the step.
 func (m *matcher) diagnose() diagnosis {
 	code := m.codeHits()
@@ -87,7 +89,7 @@ var assertion = lazyPattern(`(?i)assert|\bexpect|\bwant\b|\bshould\b`)
 // its own words, as when a compiler reports a full disk as an error in a file.
 func (m *matcher) explainsAll(code []*hit) *hit {
 	var first *hit
-	for _, h := range code {
+	for _, h := range code[:min(len(code), maxFailures)] {
 		if h.test != "" && assertion.matches([]byte(h.message)) {
 			return nil
 		}
@@ -159,7 +161,7 @@ type stepResult struct {
 func (e *Engine) readStep(step *joblog.Step, lossy bool) stepResult {
 	d := describer{newMatcher(e, step), map[string]string{}}
 	g := d.diagnose()
-	totals := d.everywhere(func(r *rule) bool { return r.Role == RoleTotals || r.Role == RoleCutoff })
+	totals := d.everywhere(isTotals)
 	about := Step{Command: e.show(step.Command, 8000), Action: e.show(step.Action, maxNameChars), ExitCode: step.ExitCode, Line: step.Line}
 	result := stepResult{outcome: step.Outcome, fallout: step.Cleanup}
 	if g.lead == nil {
@@ -167,7 +169,7 @@ func (e *Engine) readStep(step *joblog.Step, lossy bool) stepResult {
 	} else {
 		result.Finding = findingOf(d.show, g.lead, d.line(g.lead.at), about)
 		result.firm = g.lead.firm() && g.lead.rule.lists()
-		result.ruled = g.lead.rule != unruled
+		result.ruled = g.lead.rule.ID != unruled.ID
 		result.fallout = result.fallout || g.lead.rule.Role == RoleFallout
 	}
 	result.Evidence = d.evidence(g, totals)

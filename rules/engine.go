@@ -61,7 +61,7 @@ func New(o Options) (*Engine, error) {
 	slices.SortStableFunc(all, func(a, b *rule) int { return b.Priority - a.Priority })
 	e := &Engine{
 		rules:    all,
-		index:    newKeywordIndex(8 * len(all)),
+		index:    newKeywordIndex(10 * len(all)),
 		redactor: redact.New(o.Credentials...),
 		version:  sync.OnceValue(func() string { return versionOf(o.Extra) }),
 	}

@@ -89,6 +89,7 @@ func (d *describer) evidence(g diagnosis, totals []*hit) []Line {
 	if g.lead != nil {
 		x.addBlock(g.lead, limit*2/3)
 	}
+	x.add(end, end-6, x.size+limit/8)
 	for _, h := range g.failures[:min(len(g.failures), 60)] {
 		x.addKeyLines(h, limit)
 	}
@@ -100,6 +101,11 @@ func (d *describer) evidence(g diagnosis, totals []*hit) []Line {
 		x.add(g.lead.last, g.lead.last+2, limit)
 	} else {
 		x.addSurroundings(g, limit)
+	}
+	// Without the runner's markers the step's bounds are a guess, so more is shown.
+	for reach := 5; reach < 300 && limit > usualEvidenceChars && g.lead != nil; reach += 5 {
+		x.add(g.lead.last, g.lead.last+2*reach, limit)
+		x.add(g.lead.at, g.lead.at-reach, limit)
 	}
 	lines := []Line{}
 	if script := d.script(); script != "" {
@@ -123,12 +129,6 @@ func (x *excerpt) addSurroundings(g diagnosis, limit int) {
 		x.add(line, line+1, limit)
 	}
 	x.add(end, end-20, limit)
-	if limit > usualEvidenceChars && g.lead != nil {
-		for reach := 10; reach < 200; reach += 10 {
-			x.add(g.lead.last, g.lead.last+reach, limit)
-			x.add(g.lead.at, g.lead.at-reach, limit)
-		}
-	}
 }
 
 func firstLine(text string) string {

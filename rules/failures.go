@@ -234,7 +234,24 @@ func undercounts(list []*listed, totals []*hit) bool {
 	return false
 }
 
-var workspace = lazyPattern(`^(?:.*?/(?:_?work|__w)/[^/]+/[^/]+|[A-Za-z]:/a/[^/]+/[^/]+|/github/workspace|/workspace|/(?:home|Users)/travis/build/[^/]+/[^/]+|.*/execroot/[^/]+)/(?P<rest>.+)`)
+// workspaces mark where runners keep a checkout, and say how many folders later it starts.
+var workspaces = []struct {
+	mark    string
+	folders int
+}{
+	{"/execroot/", 1}, {"/work/", 2}, {"/_work/", 2}, {"/__w/", 2}, {":/a/", 2}, {"/workspace/", 0}, {"/travis/build/", 2},
+}
+
+func withinWorkspace(file string) string {
+	for _, w := range workspaces {
+		if _, rest, ok := strings.Cut(file, w.mark); ok {
+			if parts := strings.SplitN(rest, "/", w.folders+1); len(parts) > w.folders && !strings.HasPrefix(rest, "_") {
+				return parts[w.folders]
+			}
+		}
+	}
+	return file
+}
 
 // relativePath makes a path relative to the repository, where a runner's layout shows how.
 func relativePath(file string) string {
@@ -246,9 +263,7 @@ func relativePath(file string) string {
 		file = file[1:]
 	}
 	if strings.HasPrefix(file, "/") || strings.Index(file, ":/") == 1 {
-		if found, ok := workspace.capture([]byte(file)); ok {
-			file = found.get("rest")
-		}
+		file = withinWorkspace(file)
 	}
 	if strings.Contains(file, "://") {
 		return file

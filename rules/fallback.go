@@ -10,7 +10,25 @@ import (
 )
 
 // unruled stands in for a rule where a cause was found by ranking alone.
-var unruled = &rule{Rule: Rule{ID: "fallback", Role: RoleHint, Class: Code, Kind: Other}}
+// The step's command is then the best guide to the kind; but an agent is not
+// trusted on a guess, unless the line says where to look.
+var unruled = &rule{
+	Rule: Rule{ID: "fallback", Role: RoleHint, Class: Code, Kind: Other},
+	Variants: []variant{
+		{Command: formatCommand, Block: place, Kind: Format},
+		{Command: formatCommand, Kind: Format, Tractability: NeedsReview},
+		{Command: lintCommand, Block: place, Kind: Lint},
+		{Command: lintCommand, Kind: Lint, Tractability: NeedsReview},
+		{Command: lazyPattern(`(?i)^[^\n]*(?:link-?check|check-?links|\bdocs?\b|sphinx|mkdocs)[^\n]*$`), Kind: Docs},
+		{Command: lazyPattern(`(?i)^[^\n]*(?:test|\bspec|e2e|smoke)[^\n]*$|\b(?:test|tests|pytest)\b.*\.(?:py|sh|m?js)\b`), Kind: Test},
+		{Command: lazyPattern(`^[\w.-]+/[\w./-]+@\S+$|(?m)^\s*(?:if|for|curl|gh|git|cp|mv|tar|echo) `), Kind: Workflow},
+	},
+}
+
+var (
+	formatCommand = lazyPattern(`(?i)^[^\n]*(?:fmt\b|[ :_/-]format(?:$|[ :_@-])|prettier)[^\n]*$`)
+	lintCommand   = lazyPattern(`(?i)^[^\n]*(?:lint|spell)[^\n]*$`)
+)
 
 // Scores of a line. Distance from the step's end is taken off them.
 const (
@@ -57,7 +75,8 @@ var (
 	place      = lazyPattern(`^\s*(?P<file>(?:[A-Za-z]:)?[\w./\\@+-]*\w\.[A-Za-z]\w*)(?::(?P<line>\d+)(?::(?P<column>\d+))?|\((?P<line>\d+)(?:,(?P<column>\d+))?\))[: ]\s*(?P<message>\S.*)`)
 	stackFrame = lazyPattern(`^\s+(?:at |from |File "|in )|^\s*#\d+ +(?:0x|/)`)
 	warning    = lazyPattern(`(?i)^\W*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b|Warning: |level=(?:warn|info|debug)|\[(?:W|I|D|WARN|WARNING|INFO|DEBUG)\]`)
-	recovery   = lazyPattern(`(?i)\b(?:retrying|retry \d|trying again|falling back|succeeded|successfully|downloaded|continuing|ignoring|ignored)\b`)
+	retry      = lazyPattern(`(?i)^\W*(?:warning: .*)?(?:retrying|will retry|trying again)\b`)
+	recovery   = lazyPattern(`(?i)\b(?:retrying|will retry|retry \d|trying again|falling back|succeeded|successfully|downloaded|continuing|ignoring|ignored)\b`)
 )
 
 // A suspect is a line that might be the cause.
@@ -123,11 +142,11 @@ func (m *matcher) suspect(line int, byWords bool, distance int) suspect {
 		return s
 	}
 	switch {
-	case m.isNoise(line, math.MinInt) || stackFrame.matches(text):
+	case m.isNoise(line, math.MinInt) || stackFrame.matches(text) || !marked && line+1 < m.step.Len() && retry.matches(m.step.Text(line+1)):
 		s.strength = 0
 	case place.matches(text):
 		s.strength = max(s.strength, weakScore+4) + placeBonus
-	case s.strength > 0 && isGeneric(text):
+	case s.strength > 0 && (isGeneric(text) || len(m.hits(line, line, isTotals)) > 0):
 		s.strength = falloutScore + s.strength/10
 	}
 	if !marked && s.strength > 0 && (m.step.Level(line) == joblog.Warning || warning.matches(text)) {
@@ -167,11 +186,11 @@ func (m *matcher) isFinal(h *hit, ranked []suspect) bool {
 		}
 		i := slices.IndexFunc(ranked, func(s suspect) bool { return s.line == line })
 		switch {
-		case i < 0 && line <= h.last+3 && recovery.matches(text) && m.step.Level(h.line) != joblog.Error:
+		case line <= h.last+3 && (i < 0 || ranked[i].strength < errorScore) && recovery.matches(text) && m.step.Level(h.line) != joblog.Error:
 			return false
 		case i < 0:
 			ordinary++
-		case ranked[i].strength >= strongScore && ordinary > 3 && ranked[i].line == ranked[0].line:
+		case i == 0 && ranked[i].strength >= strongScore && (ordinary > 3 || ordinary > 0 && h.rule.Priority <= 0 && ranked[i].hit != nil):
 			return false
 		}
 	}
@@ -185,7 +204,9 @@ func (m *matcher) outranked(h *hit, ranked []suspect) bool {
 
 // fallback diagnoses a step from its best-ranked line.
 func (m *matcher) fallback(ranked []suspect, passedOver []*hit) diagnosis {
-	if len(ranked) == 0 || m.step.Outcome == joblog.Unsure && ranked[0].strength < errorScore {
+	// A warning is no reason for a process that was killed, or that may not have failed at all.
+	const lowestSignalCode = 129
+	if len(ranked) == 0 || ranked[0].strength < errorScore && (m.step.Outcome == joblog.Unsure || m.step.ExitCode >= lowestSignalCode && ranked[0].strength < weakScore && ranked[0].hit == nil) {
 		return diagnosis{}
 	}
 	best := firstOfRun(ranked)
@@ -229,7 +250,7 @@ func firstOfRun(ranked []suspect) suspect {
 	return best
 }
 
-var unspecific = &rule{Rule: unruled.Rule, Generic: true}
+var unspecific = &rule{Rule: unruled.Rule, Variants: unruled.Variants, Generic: true}
 
 func (m *matcher) hitOf(s suspect) *hit {
 	if s.hit != nil {

@@ -166,7 +166,7 @@ func combine(steps []stepResult, lead int) Finding {
 		case i == lead || s.fallout && (i > lead || s.Class != Code) || s.Kind == Gate:
 		case s.Class == Code:
 			f.Failures, f.Truncated = append(f.Failures, s.Failures...), f.Truncated || s.Truncated
-			f.Evidence = mergeEvidence(f.Evidence, []Line{s.Failures[0].At}, s.Failures[0].Lines)
+			f.Evidence = mergeEvidence([]Line{*f.Cause}, s.Failures[0].Lines, f.Evidence, s.Evidence)
 			if s.firm {
 				own = len(f.Failures)
 			}

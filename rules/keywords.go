@@ -1,8 +1,11 @@
 package rules
 
 import (
+	"bytes"
 	"fmt"
+	"math"
 	"strings"
+	"sync"
 )
 
 const (
@@ -11,43 +14,46 @@ const (
 	anyDigit  = 1 // stands for \d in a keyword
 )
 
+// A gram is four bytes of text, with the bit that tells letter case set in each.
+type gram uint32
+
+func (g gram) then(b byte) gram { return g<<8 | gram(b|0x20) }
+
+func gramOf(text []byte) (g gram) {
+	for _, b := range text {
+		g = g.then(b)
+	}
+	return g
+}
+
+func (g gram) hash(bits int) uint32 { return uint32(g) * 0x9E3779B1 >> (32 - bits) }
+
+// chain ignores the first byte, which a keyword of three bytes lacks.
+func (g gram) chain() uint32 { return (g & 0xFFFFFF).hash(chainBits) }
+
+// A gramSet may hold a few grams that were never added.
+type gramSet [1 << gramBits / 64]uint64
+
+func (s *gramSet) add(g gram)      { s[g.hash(gramBits)/64] |= 1 << (g.hash(gramBits) % 64) }
+func (s *gramSet) has(g gram) bool { return s[g.hash(gramBits)/64]&(1<<(g.hash(gramBits)%64)) != 0 }
+
 // A keywordIndex finds which of some thousand keywords a line holds, ignoring
-// case. Each keyword is filed under its rarest four bytes, so the index costs
-// next to nothing to build, where an automaton would cost more than reading a
-// typical log.
+// case. Each keyword is filed under its rarest gram, so the index costs next to
+// nothing to build, where an Aho-Corasick automaton would cost more than
+// reading a typical log.
 type keywordIndex struct {
-	present  [1 << gramBits / 64]uint64
+	present  gramSet
 	chains   [1 << chainBits]int32 // the first of each chain in keywords, from 1
 	keywords []keyword
 }
 
 type keyword struct {
 	text   string
-	gram   uint32
-	offset int32 // of the gram within text
+	gram   gram
+	offset int32 // of the gram within text; -1 if text has three bytes
 	owner  int32
 	next   int32
 }
-
-// folded maps letters to lower case and every digit to zero.
-var folded = func() (table [256]byte) {
-	for b := range table {
-		table[b] = lower(byte(b))
-		if '0' <= b && b <= '9' || b == anyDigit {
-			table[b] = '0'
-		}
-	}
-	return table
-}()
-
-func lower(b byte) byte {
-	if 'A' <= b && b <= 'Z' {
-		return b + 'a' - 'A'
-	}
-	return b
-}
-
-func bucket(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - gramBits) }
 
 func newKeywordIndex(size int) *keywordIndex {
 	return &keywordIndex{keywords: make([]keyword, 0, size)}
@@ -58,84 +64,91 @@ func (x *keywordIndex) add(word string, owner int) error {
 	for i, b := range text {
 		text[i] = lower(b)
 	}
-	if len(text) < 3 {
-		return fmt.Errorf("keyword %q is under three bytes long", word)
-	}
-	k := keyword{text: string(text), owner: int32(owner)}
-	if len(text) == 3 {
-		// The byte before it may be any, so it is filed without one.
-		k.offset = -1
-		x.file(k, gramOf(text))
-		for before := range uint32(256) {
-			x.mark(before<<24 | gramOf(text))
-		}
-		return nil
-	}
-	best := 1 << 30
+	k := keyword{text: string(text), offset: -1, owner: int32(owner)}
+	best := math.MaxInt
 	for i := 0; i+4 <= len(text); i++ {
 		if cost := commonness(text[i : i+4]); cost < best {
 			best, k.offset = cost, int32(i)
 		}
 	}
-	x.file(k, gramOf(text[k.offset:k.offset+4]))
+	part := text[max(k.offset, 0):min(len(text), int(k.offset)+4)]
+	if len(part) < 3 || bytes.Count(part, []byte{anyDigit}) > 2 {
+		return fmt.Errorf(`keyword %q is too short: it needs three bytes, not all of them \d`, word)
+	}
+	x.file(k, part)
 	return nil
+}
+
+// file enters a keyword under part, with each digit in turn for a \d.
+func (x *keywordIndex) file(k keyword, part []byte) {
+	if i := bytes.IndexByte(part, anyDigit); i >= 0 {
+		for part[i] = '0'; part[i] <= '9'; part[i]++ {
+			x.file(k, part)
+		}
+		part[i] = anyDigit
+		return
+	}
+	k.gram = gramOf(part)
+	k.next = x.chains[k.gram.chain()]
+	x.keywords = append(x.keywords, k)
+	x.chains[k.gram.chain()] = int32(len(x.keywords))
+	x.present.add(k.gram)
+	for before := 0; before < 256 && len(part) == 3; before++ {
+		x.present.add(gram(before|0x20)<<24 | k.gram)
+	}
 }
 
 // frequency ranks bytes by how often logs hold them.
 var frequency = func() (table [256]uint8) {
-	for rank, b := range []byte("bfgh_mupd.-cl/inoraste0 ") {
+	for rank, b := range []byte("bfgh_mupd.-c12l/inoraste0 ") {
 		table[b] = uint8(rank + 1)
 	}
+	table[anyDigit] = 60
 	return table
 }()
 
-// commonness estimates how often a gram occurs in logs.
-func commonness(gram []byte) int {
+var commonGrams = sync.OnceValue(func() *gramSet {
+	const words = "/home/runner/work/ build tests/ test src/ main java format info error: warning: compiling completed downloading installing running using " +
+		"package module python version file found failed passed with from the for and not to in of is lib/ node_modules/ github.com/ https:// cache target " +
+		"request response config server service application connection execute function object internal resolving import process status type name check "
+	var set gramSet
+	for i := 0; i+4 <= len(words); i++ {
+		set.add(gramOf([]byte(words[i : i+4])))
+	}
+	return &set
+})
+
+// commonness estimates how often four bytes occur in logs.
+func commonness(part []byte) int {
 	cost := 0
-	for _, b := range gram {
-		cost += int(frequency[folded[b]])
+	for _, b := range part {
+		cost += int(frequency[b])
+	}
+	if commonGrams().has(gramOf(part)) {
+		cost += 70
 	}
 	// Words that are common alone are rare side by side.
-	if gram[1] == ' ' != (gram[2] == ' ') {
+	if part[1] == ' ' != (part[2] == ' ') {
 		cost -= 30
 	}
 	return cost
 }
 
-func gramOf(text []byte) (gram uint32) {
-	for _, b := range text {
-		gram = gram<<8 | uint32(folded[b])
-	}
-	return gram
-}
-
-func chainOf(gram uint32) uint32 { return bucket(gram&0xFFFFFF) >> (gramBits - chainBits) }
-
-func (x *keywordIndex) file(k keyword, gram uint32) {
-	k.gram, k.next = gram, x.chains[chainOf(gram)]
-	x.keywords = append(x.keywords, k)
-	x.chains[chainOf(gram)] = int32(len(x.keywords))
-	x.mark(gram)
-}
-
-func (x *keywordIndex) mark(gram uint32) { x.present[bucket(gram)/64] |= 1 << (bucket(gram) % 64) }
-
 // owners appends the owner of each keyword in line, once for each occurrence.
 func (x *keywordIndex) owners(line []byte, found []int32) []int32 {
-	var gram uint32
+	g := gram(' ')
 	for i, b := range line {
-		gram = gram<<8 | uint32(folded[b])
-		if s := bucket(gram); x.present[s/64]&(1<<(s%64)) != 0 {
-			found = x.confirm(line, i-3, gram, found)
+		if g = g.then(b); x.present.has(g) {
+			found = x.confirm(line, i-3, g, found)
 		}
 	}
 	return found
 }
 
-func (x *keywordIndex) confirm(line []byte, at int, gram uint32, found []int32) []int32 {
-	for n := x.chains[chainOf(gram)]; n != 0; n = x.keywords[n-1].next {
+func (x *keywordIndex) confirm(line []byte, at int, g gram, found []int32) []int32 {
+	for n := x.chains[g.chain()]; n != 0; n = x.keywords[n-1].next {
 		k := &x.keywords[n-1]
-		if start := at - int(k.offset); start >= 0 && (k.gram == gram || k.offset < 0) && startsWithKeyword(line[start:], k.text) {
+		if start := at - int(k.offset); start >= 0 && (k.gram == g || k.offset < 0) && startsWithKeyword(line[start:], k.text) {
 			found = append(found, k.owner)
 		}
 	}
@@ -147,9 +160,16 @@ func startsWithKeyword(text []byte, word string) bool {
 		return false
 	}
 	for i := range len(word) {
-		if lower(text[i]) != word[i] && (word[i] != anyDigit || folded[text[i]] != '0') {
+		if lower(text[i]) != word[i] && (word[i] != anyDigit || text[i] < '0' || text[i] > '9') {
 			return false
 		}
 	}
 	return true
+}
+
+func lower(b byte) byte {
+	if 'A' <= b && b <= 'Z' {
+		return b + 'a' - 'A'
+	}
+	return b
 }

@@ -57,6 +57,7 @@ func parsePack(name string, text []byte) ([]*rule, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	for _, r := range pack.Rules {
+		r.Class, r.Kind, r.Role, r.Tractability = lowered(r.Class), lowered(r.Kind), lowered(r.Role), lowered(r.Tractability)
 		r.Pack, r.packUnless = name, pack.Unless
 		if !r.Decisive && r.Pattern.given() {
 			r.Looks = append(r.Looks, pack.Looks...)
@@ -64,6 +65,8 @@ func parsePack(name string, text []byte) ([]*rule, error) {
 	}
 	return pack.Rules, nil
 }
+
+func lowered[S ~string](s S) S { return S(strings.ToLower(string(s))) }
 
 // withTeamRules puts a team's rules before the built-in ones, which they may
 // replace, amend or disable by id.

@@ -11,7 +11,7 @@ import (
 
 // Work on a step is bounded, but its last lines are always examined.
 const (
-	maxHitsPerRule = 600
+	maxHitsPerRule = 2*maxFailures + 1
 	maxAttempts    = 150_000   // pattern runs
 	maxWalked      = 3_000_000 // lines that looks pass over
 	alwaysExamined = 300
@@ -89,6 +89,7 @@ func newMatcher(e *Engine, step *joblog.Step) *matcher {
 	m := &matcher{engine: e, step: step, holds: make([]bool, len(e.needs)), applies: map[*rule]bool{}, counts: map[*rule]int{}, lastLook: map[*look]lookMemo{}}
 	const maxCandidates = 400_000
 	var owners []int32
+	m.candidates = make([]candidate, 0, step.Len())
 	for i := range step.Len() {
 		if len(m.candidates) > maxCandidates && !m.nearEnd(i) {
 			m.bounded = true
@@ -250,7 +251,9 @@ func (m *matcher) follow(h *hit, looks []look, previous int) []*hit {
 
 func (m *matcher) absorb(h *hit, l *look, line int) {
 	found, _ := m.capture(l.Pattern, line)
-	h.fields, h.found = append(h.fields, found...), append(h.found, line)
+	if len(found) > 0 || l.Cause {
+		h.fields, h.found = append(h.fields, found...), append(h.found, line)
+	}
 	if l.Cause && h.at == h.line {
 		h.at = line
 	}

@@ -239,6 +239,10 @@ func (s *scanner) travis(line []byte) bool {
 		s.step.Command = string(cut(command))
 		return true
 	}
+	if hasPrefix(text, "The command \"") && bytes.HasSuffix(text, []byte(" times.")) {
+		s.exit(1)
+		return true
+	}
 	if _, code, ok := bytes.Cut(text, []byte(" exited with ")); ok && hasPrefix(text, "The command \"") {
 		if n := leadingNumber(code); n != 0 {
 			s.exit(n)
