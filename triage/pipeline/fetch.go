@@ -122,7 +122,7 @@ func (w worker) fetchChange(ctx context.Context, r triage.Range) error {
 	}
 	change, err := w.gh.Compare(ctx, w.repo, r.From, r.To)
 	if err == nil && pull.BaseSHA != "" && (change.TookInBase || change.Rewritten) {
-		change, err = w.withoutBase(ctx, change, r, pull.BaseSHA)
+		change, err = w.withoutBase(ctx, change, r, pull)
 	}
 	if github.Absent(err) { // lost in a force-push
 		change = triage.Change{Partial: true, Rewritten: true}
@@ -135,12 +135,18 @@ func (w worker) fetchChange(ctx context.Context, r triage.Range) error {
 
 // withoutBase keeps the author's part of a range that merged or was rebased on
 // the base: the difference between the pull request's diffs at its two ends.
-func (w worker) withoutBase(ctx context.Context, whole triage.Change, r triage.Range, base string) (triage.Change, error) {
-	before, err := w.gh.Compare(ctx, w.repo, base, r.From)
+func (w worker) withoutBase(ctx context.Context, whole triage.Change, r triage.Range, pull triage.Pull) (_ triage.Change, err error) {
+	// The stored base may be older than the one taken in, whose changes would pass for the author's.
+	if pull.Open() && pull.HeadSHA != r.To {
+		if pull, err = w.gh.Pull(ctx, w.repo, pull.Number); err != nil {
+			return whole, err
+		}
+	}
+	before, err := w.gh.Compare(ctx, w.repo, pull.BaseSHA, r.From)
 	if err != nil {
 		return whole, err
 	}
-	after, err := w.gh.Compare(ctx, w.repo, base, r.To)
+	after, err := w.gh.Compare(ctx, w.repo, pull.BaseSHA, r.To)
 	if err != nil {
 		return whole, err
 	}

@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"maps"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -120,6 +121,19 @@ func TestWeakeningIsNamedInTheComment(t *testing.T) {
 
 	equal(t, "outcome", w.caseOf(run.Job(unit)).Outcome, triage.Weakened)
 	w.comment(pr).has("weaken", refund.File)
+}
+
+func TestBasesChangesAreNotTheAuthorsWhilePullRequestsCannotBeListed(t *testing.T) {
+	w := newWorld(t)
+	pr, run := w.redPull()
+	w.scan()
+	w.repo.Push(hub.Files{refund.File: "@pytest.mark.xfail\ndef test_partial_refund(): ...\n"})
+	pr.MergeBase().Run(hub.Pass(unit))
+	lift := w.Inject(hub.Fault{Path: "/pulls$", Status: http.StatusBadGateway})
+	w.scanFails("502")
+	lift()
+	w.scan()
+	equal(t, "outcome", w.caseOf(run.Job(unit)).Outcome, triage.BaseUpdated)
 }
 
 func TestFailureOnABranchIsFollowedToo(t *testing.T) {
