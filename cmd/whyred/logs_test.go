@@ -13,7 +13,7 @@ import (
 func writeLogs(t *testing.T) (paths []string) {
 	for i := 5 * mostReaders; i > 0; i-- {
 		path := filepath.Join(t.TempDir(), "job.log")
-		text := strings.Repeat("working\n", 100*i) + fmt.Sprintf("error: cannot build %d\n", len(paths))
+		text := strings.Repeat("working\n", 100*i) + fmt.Sprintf("error: cannot build part%d\n##[error]Process completed with exit code 1.\n", len(paths))
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -33,7 +33,7 @@ func TestLogsComeBackInTheOrderGiven(t *testing.T) {
 		t.Fatalf("got %d logs, want %d", len(logs), len(paths))
 	}
 	for i, log := range logs {
-		if log.err != nil || log.source != paths[i] || log.jobs[0].Cause.Text != fmt.Sprint("error: cannot build ", i) {
+		if log.err != nil || log.source != paths[i] || !strings.Contains(log.jobs[0].Summary, fmt.Sprintf("part%d.", i)) {
 			t.Errorf("log %d is %+v", i, log)
 		}
 	}
