@@ -134,6 +134,9 @@ func (m *matcher) suspect(line int, byWords bool, distance int) suspect {
 	if !byWords || bytes.Count(text, []byte("\ufffd"))+bytes.Count(text, []byte{0}) > len(text)/16 {
 		return s
 	}
+	if !marked && stackFrame.matches(text) {
+		return s
+	}
 	s.strength = wordScore(text)
 	if marked {
 		s.strength = max(s.strength, mediumScore) + markedBonus
@@ -142,7 +145,7 @@ func (m *matcher) suspect(line int, byWords bool, distance int) suspect {
 		return s
 	}
 	switch {
-	case m.isNoise(line, math.MinInt) || stackFrame.matches(text) || !marked && line+1 < m.step.Len() && retry.matches(m.step.Text(line+1)):
+	case m.isNoise(line, math.MinInt) || !marked && line+1 < m.step.Len() && retry.matches(m.step.Text(line+1)):
 		s.strength = 0
 	case place.matches(text):
 		s.strength = max(s.strength, weakScore+4) + placeBonus

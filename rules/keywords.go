@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	gramBits  = 18
+	wordBits  = 12
 	chainBits = 13
 	anyDigit  = 1 // stands for \d in a keyword
 )
@@ -31,11 +31,23 @@ func (g gram) hash(bits int) uint32 { return uint32(g) * 0x9E3779B1 >> (32 - bit
 // chain ignores the first byte, which a keyword of three bytes lacks.
 func (g gram) chain() uint32 { return (g & 0xFFFFFF).hash(chainBits) }
 
-// A gramSet may hold a few grams that were never added.
-type gramSet [1 << gramBits / 64]uint64
+// A gramSet is a Bloom filter: it may hold a few grams that were never added.
+type gramSet [1 << wordBits]uint64
 
-func (s *gramSet) add(g gram)      { s[g.hash(gramBits)/64] |= 1 << (g.hash(gramBits) % 64) }
-func (s *gramSet) has(g gram) bool { return s[g.hash(gramBits)/64]&(1<<(g.hash(gramBits)%64)) != 0 }
+func (g gram) bits() (word uint32, mask uint64) {
+	h := g.hash(wordBits + 12)
+	return h >> 12, 1<<(h&63) | 1<<(h>>6&63)
+}
+
+func (s *gramSet) add(g gram) {
+	word, mask := g.bits()
+	s[word] |= mask
+}
+
+func (s *gramSet) has(g gram) bool {
+	word, mask := g.bits()
+	return s[word]&mask == mask
+}
 
 // A keywordIndex finds which of some thousand keywords a line holds, ignoring
 // case. Each keyword is filed under its rarest gram, so the index costs next to

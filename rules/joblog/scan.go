@@ -31,6 +31,7 @@ type Visitor interface {
 const (
 	stepMarker = "##[group]Run "
 	exitMarker = "Process completed with exit code "
+	maxBlanks  = 8
 	maxScript  = 16 << 10
 )
 
@@ -47,6 +48,7 @@ const (
 type scanner struct {
 	visitor Visitor
 	number  int
+	blanks  int    // empty lines in a row
 	columns []byte // the current "job\tstep\t", if the log has them
 	job     Job
 	step    *Step
@@ -90,6 +92,11 @@ func Scan(r io.Reader, v Visitor) error {
 
 func (s *scanner) line(line []byte) {
 	s.number++
+	if s.blanks++; len(line) > 0 {
+		s.blanks = 0
+	} else if s.blanks > maxBlanks {
+		return
+	}
 	line, stamped := trimMarkAndStamp(s.trimColumns(line))
 	if s.place != inOutput && s.header(line) {
 		return
