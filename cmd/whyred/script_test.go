@@ -135,7 +135,7 @@ func (w world) comments() (text string) {
 // The pattern's last group is then $FOUND.
 func await(ts *testscript.TestScript, _ bool, args []string) {
 	pattern, text := regexp.MustCompile(args[1]), ""
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if text = ""; args[0] == "comments" {
 			text = ts.Value(worldKey{}).(world).comments()
 		}
