@@ -43,12 +43,16 @@ func (p *pool) transact(ctx context.Context, do func(*session) error) (err error
 	if _, err := s.exec(p.begin); err != nil {
 		return err
 	}
+	committed := false
+	defer func() {
+		if !committed {
+			_, _ = s.exec("ROLLBACK") // SQLite may have done so already
+		}
+	}()
 	if err = do(s); err == nil {
 		_, err = s.exec("COMMIT")
 	}
-	if err != nil {
-		_, _ = s.exec("ROLLBACK") // SQLite may have done so already
-	}
+	committed = err == nil
 	return err
 }
 

@@ -113,3 +113,19 @@ func TestAFullDiskLosesNothingStored(t *testing.T) {
 		}
 	})
 }
+
+func TestAPanicUndoesItsTransaction(t *testing.T) {
+	db := open(t, filepath.Join(t.TempDir(), "whyred.db"))
+	func() {
+		defer func() { _ = recover() }()
+		update(t, db, func(tx *Tx) {
+			tx.SaveReading(1, triage.Reading{})
+			panic("bug")
+		})
+	}()
+	update(t, db, func(tx *Tx) {
+		if _, found := tx.Reading(1); found {
+			t.Error("half a transaction was kept")
+		}
+	})
+}

@@ -80,7 +80,8 @@ func (w worker) read(ctx context.Context, job triage.Job) (rules.Finding, error)
 	return logged, err
 }
 
-func (w worker) readLog(ctx context.Context, job triage.Job) (rules.Finding, error) {
+func (w worker) readLog(ctx context.Context, job triage.Job) (_ rules.Finding, err error) {
+	defer survive(&err) // the job is then unknown, rather than left with no verdict
 	log, err := w.gh.Log(ctx, w.repo, job.ID)
 	if err != nil {
 		return rules.Finding{}, err

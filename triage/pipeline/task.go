@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"whyred/store"
@@ -65,7 +66,16 @@ func blocking(ctx context.Context, err error) bool {
 	return err != nil && (limited || ctx.Err() != nil || errors.Is(err, store.ErrFault) || errors.Is(err, github.ErrUnauthorized))
 }
 
-func (w worker) handle(ctx context.Context) error {
+// survive turns a panic into an error: one odd log or payload must not stop the
+// daemon, and stop it again at each restart.
+func survive(err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("a bug in whyred: %v\n%s", p, debug.Stack())
+	}
+}
+
+func (w worker) handle(ctx context.Context) (err error) {
+	defer survive(&err)
 	const deadline = 15 * time.Minute // for a log that trickles for ever
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
