@@ -41,7 +41,9 @@ func (m *matcher) diagnose() diagnosis {
 		return diagnosis{lead: structural[0]}
 	}
 	if len(code) > 0 && !m.outranked(code[len(code)-1], ranked) {
-		return ledByLastTool(code)
+		g := ledByLastTool(code)
+		m.addOtherErrors(&g, slices.DeleteFunc(ranked, func(s suspect) bool { return s.line < g.lead.first-nearby }), strongScore)
+		return g
 	}
 	return m.fallback(ranked, code)
 }

@@ -2,9 +2,7 @@ package rules
 
 import (
 	"bytes"
-	"math"
 	"slices"
-	"sync"
 
 	"whyred/rules/joblog"
 )
@@ -29,151 +27,6 @@ var (
 	formatCommand = lazyPattern(`(?i)^[^\n]*(?:fmt\b|[ :_/-]format(?:$|[ :_@-])|prettier)[^\n]*$`)
 	lintCommand   = lazyPattern(`(?i)^[^\n]*(?:lint|spell)[^\n]*$`)
 )
-
-// Scores of a line. Distance from the step's end is taken off them.
-const (
-	hintScore    = 50
-	strongScore  = 40
-	mediumScore  = 28
-	weakScore    = 16
-	plainScore   = 6
-	falloutScore = 8
-	markedBonus  = 22
-	placeBonus   = 10
-	priorityStep = 6
-	// A line from here up is an error in its own right.
-	errorScore = mediumScore
-)
-
-// cues are words that make a line look like an error, by how much.
-var cues = []struct {
-	score int
-	words []string
-}{
-	{strongScore, []string{"error:", "error]", "error[", "error -", "err!", "fatal", "panic:", "exception:", "❌", "✖", "✗", "✘", "⨯", "segmentation fault", "assertion", "[fail", "fail:", "failed:", "failure:"}},
-	{mediumScore, []string{
-		"error", "fail", "exception", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such", "does not exist", "doesn't exist",
-		"denied", "invalid", "missing", "unexpected", "undefined", "unrecognized", "unknown ", "illegal", "refused", "rejected", "not allowed", "not supported",
-		"unsupported", "exceed", "mismatch", "timed out", "aborted", "violat", "broken", "not defined", "not available", "did not", "does not", "is not ", "are not ",
-		"conflict", "out of date", "out of sync", "not ok", "killed", "crash", "unhealthy", "corrupt", "malformed", "incorrect", "incompatible", "forbidden",
-		"already in use", "already exists", "errno", "not permitted", "not installed", "not set",
-	}},
-	{weakScore, []string{"must ", "should ", "expected", "required", "requires", "please ", "wrong", "bad ", "too ", "differ", "outdated", "not ", "no ", "n't ", "problem", "timeout"}},
-}
-
-var cueIndex = sync.OnceValue(func() *keywordIndex {
-	index := newKeywordIndex(512)
-	for _, cue := range cues {
-		for _, word := range cue.words {
-			_ = index.add(word, cue.score) // every cue is long enough
-		}
-	}
-	return index
-})
-
-var (
-	place      = lazyPattern(`^\s*(?P<file>(?:[A-Za-z]:)?[\w./\\@+-]*\w\.[A-Za-z]\w*)(?::(?P<line>\d+)(?::(?P<column>\d+))?|\((?P<line>\d+)(?:,(?P<column>\d+))?\))[: ]\s*(?P<message>\S.*)`)
-	stackFrame = lazyPattern(`^\s+(?:at |from |File "|in )|^\s*#\d+ +(?:0x|/)`)
-	warning    = lazyPattern(`(?i)^\W*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b|Warning: |level=(?:warn|info|debug)|\[(?:W|I|D|WARN|WARNING|INFO|DEBUG)\]`)
-	retry      = lazyPattern(`(?i)^\W*(?:warning: .*)?(?:retrying|will retry|trying again)\b`)
-	recovery   = lazyPattern(`(?i)\b(?:retrying|will retry|retry \d|trying again|falling back|succeeded|successfully|downloaded|continuing|ignoring|ignored)\b`)
-)
-
-// A suspect is a line that might be the cause.
-type suspect struct {
-	line     int
-	hit      *hit    // of a hint or fallout rule, if one matched
-	strength int     // by its words alone
-	score    float64 // less its distance from the end
-}
-
-// rank scores the step's lines by how specific and how final they are, best first.
-func (m *matcher) rank() []suspect {
-	const reach, hintReach = 400, 3000
-	var ranked []suspect
-	distance, distances := 0, make([]int, m.step.Len())
-	for line := m.step.Len() - 1; line >= max(0, m.step.Len()-hintReach) && len(ranked) < 200; line-- {
-		text := m.step.Text(line)
-		if distances[line] = distance; !slices.ContainsFunc(text, isLetter) || m.isExit(line) {
-			continue
-		}
-		s := m.suspect(line, distance <= reach || m.step.Level(line) == joblog.Error, distance)
-		if s.hit != nil && s.hit.rule.Role == RoleHint && s.hit.last > line {
-			// A hint's block is its own detail, and ends where the hint is deemed to stand.
-			ranked = slices.DeleteFunc(ranked, func(below suspect) bool { return below.hit == nil && below.line <= s.hit.last })
-			distance = distances[s.hit.last]
-		}
-		if s.strength > 0 {
-			s.score = float64(s.strength) - 4*math.Log2(1+float64(distance)/3)
-			ranked = append(ranked, s)
-		}
-		// Stack frames and closing remarks do not put a line further from the end.
-		if indent(text) == 0 && (s.hit == nil || s.hit.rule.Role != RoleFallout) {
-			distance++
-		}
-	}
-	slices.SortStableFunc(ranked, func(a, b suspect) int { return int(math.Round(100 * (b.score - a.score))) })
-	return ranked
-}
-
-func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
-
-func (m *matcher) suspect(line int, byWords bool, distance int) suspect {
-	s, text := suspect{line: line}, m.step.Text(line)
-	marked := m.step.Level(line) == joblog.Error && (line == 0 || m.step.Level(line-1) != joblog.Error || indent(text) == 0)
-	if hits := m.hits(line, line, func(r *rule) bool { return r.Role == RoleHint || r.Role == RoleFallout }); len(hits) > 0 {
-		s.hit, s.strength = hits[0], hintScore
-		if s.hit.rule.Role == RoleFallout {
-			s.strength = falloutScore
-		} else if marked {
-			s.strength += markedBonus
-		}
-		s.strength = max(1, s.strength+priorityStep*s.hit.rule.Priority)
-		return s
-	}
-	if !byWords || bytes.Count(text, []byte("\ufffd"))+bytes.Count(text, []byte{0}) > len(text)/16 {
-		return s
-	}
-	if !marked && stackFrame.matches(text) {
-		return s
-	}
-	s.strength = wordScore(text)
-	if marked {
-		s.strength = max(s.strength, mediumScore) + markedBonus
-	}
-	if s.strength == 0 && distance > 30 {
-		return s
-	}
-	switch {
-	case m.isNoise(line, math.MinInt) || !marked && line+1 < m.step.Len() && retry.matches(m.step.Text(line+1)):
-		s.strength = 0
-	case place.matches(text):
-		s.strength = max(s.strength, weakScore+4) + placeBonus
-	case s.strength > 0 && (isGeneric(text) || len(m.hits(line, line, isTotals)) > 0):
-		s.strength = falloutScore + s.strength/10
-	}
-	if !marked && s.strength > 0 && (m.step.Level(line) == joblog.Warning || warning.matches(text)) {
-		s.strength = min(s.strength, weakScore-2)
-	}
-	return s
-}
-
-// wordScore is the score of the strongest cue that stands as a word, and not within a name or path.
-func wordScore(text []byte) int {
-	best := 0
-	var scores []int32
-	if scores = cueIndex().owners(text, scores); len(scores) == 0 {
-		return 0
-	}
-	words := bytes.Fields(text[:min(len(text), 600)])
-	words = slices.DeleteFunc(words, func(word []byte) bool {
-		return bytes.ContainsAny(word, "/\\_") || word[0] == '-' && len(word) > 1 || bytes.Count(word, []byte("-")) > 0 && len(word) > 1 && !bytes.HasSuffix(word, []byte(":"))
-	})
-	for _, score := range cueIndex().owners(append(bytes.Join(words, []byte(" ")), ' '), scores[:0]) {
-		best = max(best, int(score))
-	}
-	return best
-}
 
 // isFinal reports whether the step ended on this error, and did not get past it.
 func (m *matcher) isFinal(h *hit, ranked []suspect) bool {
@@ -223,20 +76,41 @@ func (m *matcher) fallback(ranked []suspect, passedOver []*hit) diagnosis {
 	if g.lead.rule.Class != Code {
 		return g
 	}
-	g.failures = append([]*hit{g.lead}, passedOver...)
-	// The other errors are listed too, so that the one that leads cannot hide a new one from history.
-	const most = 20
-	byLine := slices.SortedFunc(slices.Values(ranked), func(a, b suspect) int { return a.line - b.line })
-	for _, s := range byLine {
-		if s.line == best.line || s.strength < min(best.strength, errorScore) || s.hit != nil && (s.hit.rule.Class != Code || s.hit.rule.Role == RoleFallout) {
-			continue
-		}
-		if g.partial = len(g.failures) >= most; g.partial {
-			break
-		}
-		g.failures = append(g.failures, m.hitOf(s))
+	least := strongScore
+	if best.hit == nil {
+		least = min(best.strength, errorScore)
 	}
+	g.failures = append([]*hit{g.lead}, passedOver...)
+	m.addOtherErrors(&g, ranked, least)
+	// An unknown tool may have reported more, further up than ranking looks.
+	g.partial = g.partial || best.hit == nil && m.step.Len() > wordReach || g.lead.kind == Test && m.step.Len() > hintReach
 	return g
+}
+
+var failureCount = lazyPattern(`(?i)\b(?P<key>\d+ (?:\w+ )?(?:fail|error|problem|issue|violation)|(?:fail|error)\w*[:=] ?\d+)`)
+
+// addOtherErrors lists the step's other errors of at least the given strength,
+// so that the one that leads cannot hide a new one from history.
+func (m *matcher) addOtherErrors(g *diagnosis, ranked []suspect, least int) {
+	const most = 20
+	known := g.failures
+	for _, s := range slices.SortedFunc(slices.Values(ranked), func(a, b suspect) int { return a.line - b.line }) {
+		switch {
+		case slices.ContainsFunc(known, func(h *hit) bool { return h.at == s.line || h.rule.ID != unruled.ID && h.covers(s.line) }):
+		case s.hit != nil && s.hit.rule.Class != Code:
+		case s.strength < least && s.hit == nil || s.hit != nil && s.hit.rule.Role == RoleFallout:
+			// "2 checks failed" identifies nothing, but differs from "1 check failed".
+			count, _ := failureCount.capture(m.step.Text(s.line))
+			g.lead.fields = append(g.lead.fields, count...)
+		case s.hit == nil && g.lead.rule.ID != unruled.ID:
+			// Beside a known error it is most likely more of the same, so it only tells signatures apart.
+			g.lead.fields = append(g.lead.fields, field{"key", stableText(string(m.step.Text(s.line)))})
+		case len(g.failures) >= most:
+			g.partial = true
+		default:
+			g.failures = append(g.failures, m.hitOf(s))
+		}
+	}
 }
 
 // firstOfRun moves from the best line to the first of the equally strong lines just above it.

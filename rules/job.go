@@ -164,6 +164,7 @@ func combine(steps []stepResult, lead int) Finding {
 	for i, s := range steps {
 		switch {
 		case i == lead || s.fallout && (i > lead || s.Class != Code) || s.Kind == Gate:
+		case !s.ruled && s.passedAfter > 0 && s.Step.Action != "": // an action's chatter, marked as errors
 		case s.Class == Code:
 			f.Failures, f.Truncated = append(f.Failures, s.Failures...), f.Truncated || s.Truncated
 			f.Evidence = mergeEvidence([]Line{*f.Cause}, s.Failures[0].Lines, f.Evidence, s.Evidence)

@@ -60,6 +60,8 @@ func TestSignatures(t *testing.T) {
 		{"another assertion", pytestFailure("a.py", ">   assert paid\nE   assert False"), pytestFailure("a.py", ">   assert sent\nE   assert False"), false},
 		{"a formatter's diff", "Diff in a.rs:1:\n-a\n+b", "Diff in a.rs:1:\n-c\n+d", false},
 		{"workspaces", "a:lint: x\na:lint: " + typeError, "b:lint: x\nb:lint: " + typeError, false},
+		{"an unknown tool's totals", "error: the icon is too wide\n1 check failed", "error: the icon is too wide\n2 checks failed", false},
+		{"an error beside a known one", "sh: 1: pack: not found", "error: the icon is too wide\nsh: 1: pack: not found", false},
 		{"an unknown tool's second error", "error: the icon is too wide", "error: the font is not embedded\nerror: the icon is too wide", false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -94,6 +96,7 @@ func TestTruncation(t *testing.T) {
 		{"totals show more", failedStep("pytest", one+"\n=== 2 failed, 2 passed in 0.1s ==="), true},
 		{"the tool stopped", failedStep("pytest", one+"\n!!! stopping after 1 failures !!!"), true},
 		{"too many to list", failedStep("npx tsc", flood.String()), true},
+		{"an unknown tool said more than was read", failedStep("./pack", strings.Repeat("packing\n", 500)+"error: the icon is too wide"), true},
 		{"another step failed silently", failedStep("pytest", one) + failedStep("./check", ""), true},
 	} {
 		if f := read(t, c.log); f.Class != rules.Code || f.Truncated != c.truncated {

@@ -96,8 +96,9 @@ func (s *Step) Keep(wanted func(i int) bool) {
 
 // CopyTo makes dst an independent copy of the step, reusing dst's memory.
 func (s *Step) CopyTo(dst *Step) {
-	text, lines := append(dst.text[:0], s.text...), append(dst.lines[:0], s.lines...)
+	text, lines := dst.text[:0], dst.lines[:0]
 	*dst = *s
+	text, lines = append(text, s.text...), append(lines, s.lines...)
 	dst.text, dst.lines = text, lines
 }
 
