@@ -13,6 +13,7 @@ type diagnosis struct {
 	lead      *hit   // nil if the step is silent
 	failures  []*hit // led by lead; only for class Code
 	runnersUp []int  // other lines that might have been the cause
+	context   string // other text that the leading failure's signature must cover
 	partial   bool   // failures is known to leave some out
 }
 
@@ -120,7 +121,7 @@ const nearby = 15
 
 // externalCause returns the infra or secret error that ended the step, if one did.
 func (m *matcher) externalCause(code []*hit, ranked []suspect) *hit {
-	const reach = 2000
+	const reach = 600
 	hits := m.hits(max(0, m.step.Len()-reach), m.step.Len()-1, external)
 	if len(hits) == 0 {
 		return nil
@@ -177,6 +178,7 @@ func (e *Engine) readStep(step *joblog.Step, lossy bool) stepResult {
 	result.Evidence = d.evidence(g, totals)
 	if len(g.failures) > 0 {
 		list, cut := d.tally(g.failures)
+		list[0].identity += g.context
 		for i, l := range list {
 			result.Failures = append(result.Failures, d.failure(l, i < quotedInFull))
 		}

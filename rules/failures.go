@@ -169,14 +169,19 @@ func (d *describer) failure(l *listed, inFull bool) Failure {
 		Kind: l.kind, Count: len(l.places), Bare: l.rule.Bare, At: d.line(l.at),
 		Advice: advise(d.show, l.hit, d.step.Command),
 	}
-	// A test that fails without a message may fail for any reason.
-	if !l.rule.Generic && l.rule.Role != RoleFallout && (l.message != "" || l.file != "" && l.test == "") {
+	if l.identifiable() {
 		f.Signature = digest(l.identity)
 	}
 	if inFull {
 		f.Lines = d.quote(l.hit)
 	}
 	return f
+}
+
+// identifiable is false for a test whose message is missing or was cut short: it may fail for any reason.
+func (h *hit) identifiable() bool {
+	vague := h.message == "" || h.test != "" && strings.HasSuffix(h.message, "...") && h.fields.get("key") == ""
+	return !vague && !h.rule.Generic && h.rule.Role != RoleFallout
 }
 
 // quote picks the few lines that show one failure.

@@ -87,7 +87,7 @@ func (m *matcher) fallback(ranked []suspect, passedOver []*hit) diagnosis {
 	return g
 }
 
-var failureCount = lazyPattern(`(?i)\b(?P<key>\d+ (?:\w+ )?(?:fail|error|problem|issue|violation)|(?:fail|error)\w*[:=] ?\d+)`)
+var failureCount = lazyPattern(`(?i)\b(?P<count>\d+ (?:\w+ )?(?:fail|error|problem|issue|violation)|(?:fail|error)\w*[:=] ?\d+)`)
 
 // addOtherErrors lists the step's other errors of at least the given strength,
 // so that the one that leads cannot hide a new one from history.
@@ -101,10 +101,10 @@ func (m *matcher) addOtherErrors(g *diagnosis, ranked []suspect, least int) {
 		case s.strength < least && s.hit == nil || s.hit != nil && s.hit.rule.Role == RoleFallout:
 			// "2 checks failed" identifies nothing, but differs from "1 check failed".
 			count, _ := failureCount.capture(m.step.Text(s.line))
-			g.lead.fields = append(g.lead.fields, count...)
+			g.context += count.get("count")
 		case s.hit == nil && g.lead.rule.ID != unruled.ID:
 			// Beside a known error it is most likely more of the same, so it only tells signatures apart.
-			g.lead.fields = append(g.lead.fields, field{"key", stableText(string(m.step.Text(s.line)))})
+			g.context += stableText(string(m.step.Text(s.line)))
 		case len(g.failures) >= most:
 			g.partial = true
 		default:

@@ -11,7 +11,7 @@ import (
 
 // Work on a step is bounded, but its last lines are always examined.
 const (
-	maxHitsPerRule = 2*maxFailures + 1
+	maxHitsPerRule = maxFailures + 50
 	maxAttempts    = 150_000   // pattern runs
 	maxWalked      = 3_000_000 // lines that looks pass over
 	alwaysExamined = 300

@@ -73,7 +73,7 @@ func TestSignatures(t *testing.T) {
 }
 
 func TestGenericLinesHaveNoSignature(t *testing.T) {
-	for _, output := range []string{"Error: tests failed", "make: *** [Makefile:4: all] Error 2", "--- FAIL: TestRate (0.00s)", "error: command failed with exit code 3"} {
+	for _, output := range []string{"Error: tests failed", "make: *** [Makefile:4: all] Error 2", "--- FAIL: TestRate (0.00s)", "FAILED a.py::test_rate - Assert...", "error: command failed with exit code 3"} {
 		for _, f := range read(t, failedStep("./ci", output)).Failures {
 			if f.Signature != "" {
 				t.Errorf("%q has a signature", output)
