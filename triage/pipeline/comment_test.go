@@ -322,6 +322,18 @@ func TestCommandWaitsOutAFailedPermissionCheck(t *testing.T) {
 	w.wantNoComment(pr)
 }
 
+func TestExplainIsAnsweredEvenForAnOldFailureAndNoModel(t *testing.T) {
+	w := newWorld(t)
+	pr, _ := w.redPull()
+	w.scanAfter(2 * day)
+	w.wantNoComment(pr)
+
+	asked := pr.Say(pr.Author, "/whyred explain")
+	w.scan()
+	w.comment(pr).has(refund.Name, "No model is configured")
+	equal(t, "reactions", len(asked.Reactions()), 1)
+}
+
 func TestWrongIsKeptAsFeedback(t *testing.T) {
 	w := newWorld(t)
 	pr := w.open()

@@ -16,6 +16,7 @@ import (
 	"whyred/fixtures/tool"
 	"whyred/rules"
 	"whyred/triage/explain"
+	"whyred/triage/inert/inerttest"
 )
 
 const explanation = "The fee is taken off before the refund is split."
@@ -195,6 +196,26 @@ func TestSlowModelDelaysNoOtherComment(t *testing.T) {
 	w.await("the other comment", func() bool { tick(); return w.commented(other) })
 	lift()
 	w.await("the slow explanation", func() bool { return w.commented(slow) && w.comment(slow).index(explanation) >= 0 })
+}
+
+func TestLogsNamesAndRepliesStayText(t *testing.T) {
+	w := newWorld(t)
+	const markup = "</details> @acme/everyone #1 [here](https://example.net/a) ![](https://example.net/b.png) <b>"
+	w.useModel(func(prompt string) string {
+		return strings.Replace(citing(rules.Code)(prompt), explanation, explanation+markup, 1)
+	})
+	loud := refund
+	loud.Message = "ValueError: ```` " + markup
+	pr := w.repo.Open(hub.Proposal{Branch: "@acme/everyone"})
+	pr.Run(hub.Fail(markup, tool.Pytest(loud)), hub.Fail("bundle", tool.DiskFull()).Skipping(markup))
+	w.scan()
+
+	page, err := inerttest.Render(w.comment(pr).has(explanation).body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "live reference", page.Reference(), "")
+	text{t, strings.Join(page.Tags, "")}.lacks("example.net", "<b>", "<img")
 }
 
 func TestSecretsAreNeverStoredPromptedPostedOrLogged(t *testing.T) {

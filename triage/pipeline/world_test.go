@@ -207,7 +207,7 @@ func (w *world) await(what string, happened func() bool) {
 }
 
 // greenBase gives main a passing run of the usual checks.
-func (w *world) greenBase() *hub.Run { return w.repo.Push(nil).Run(hub.Pass(unit), hub.Pass(lint)) }
+func (w *world) greenBase() { w.repo.Push(nil).Run(hub.Pass(unit), hub.Pass(lint)) }
 
 func (w *world) open() *hub.Pull { return w.repo.Open(hub.Proposal{}) }
 
@@ -343,14 +343,13 @@ func (x text) has(parts ...string) text {
 	return x
 }
 
-func (x text) lacks(parts ...string) text {
+func (x text) lacks(parts ...string) {
 	x.t.Helper()
 	for _, part := range parts {
 		if x.index(part) >= 0 {
 			x.t.Errorf("%q should not be in:\n%s", part, x.body)
 		}
 	}
-	return x
 }
 
 func equal[T any](t testing.TB, what string, got, want T) {
