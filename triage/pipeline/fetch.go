@@ -121,7 +121,7 @@ func (w worker) fetchChange(ctx context.Context, r triage.Range) error {
 		return err
 	}
 	change, err := w.gh.Compare(ctx, w.repo, r.From, r.To)
-	if err == nil && pull.BaseSHA != "" && (change.TookInBase || change.Rewritten) {
+	if err == nil && r.OwnOf != 0 && (change.TookInBase || change.Rewritten) {
 		change, err = w.withoutBase(ctx, change, r, pull)
 	}
 	if github.Absent(err) { // lost in a force-push
@@ -138,7 +138,7 @@ func (w worker) fetchChange(ctx context.Context, r triage.Range) error {
 func (w worker) withoutBase(ctx context.Context, whole triage.Change, r triage.Range, pull triage.Pull) (_ triage.Change, err error) {
 	// The stored base may be older than the one taken in, whose changes would pass for the author's.
 	if pull.Open() && pull.HeadSHA != r.To {
-		if pull, err = w.gh.Pull(ctx, w.repo, pull.Number); err != nil {
+		if pull, err = w.gh.Pull(ctx, w.repo, r.OwnOf); err != nil {
 			return whole, err
 		}
 	}
