@@ -52,9 +52,8 @@ var commands = newTable("commands", "pr comment_id verb class check_name author 
 	return []any{&c.PR, &c.CommentID, &c.Verb, &c.Class, &c.Check, &c.Author, unix{&c.At}}
 })
 
-// SaveCommand stores a command, once however often its comment is seen, and
-// reports whether it is new.
-func (tx *Tx) SaveCommand(c triage.Command) bool {
+// SaveCommand stores a command, once however often its comment is seen.
+func (tx *Tx) SaveCommand(c triage.Command) {
 	state := Unchecked
 	if !c.Verb.ForWhyred() {
 		state = Answered
@@ -64,7 +63,6 @@ func (tx *Tx) SaveCommand(c triage.Command) bool {
 		tx.wake(aboutCommand, c.PR)
 		tx.QueuePublish(c.PR)
 	}
-	return added
 }
 
 // Commands returns the commands in force on a pull request, oldest first.

@@ -24,6 +24,7 @@ const (
 	aboutJob     subject = "job" // its reading
 	aboutCase    subject = "case"
 	aboutCommit  subject = "commit"
+	aboutRunsOn  subject = "runs on"
 	aboutBranch  subject = "branch" // its newest runs
 	aboutPull    subject = "pull"
 	aboutChange  subject = "change"

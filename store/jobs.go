@@ -1,8 +1,6 @@
 package store
 
 import (
-	"time"
-
 	"whyred/triage"
 )
 
@@ -59,13 +57,4 @@ func (tx *Tx) SaveReading(jobID int64, reading triage.Reading) {
 		jobID, seconds(tx.now), asJSON{reading}) {
 		tx.wake(aboutJob, jobID)
 	}
-}
-
-// CancelledBefore counts the siblings that ended in the span before a job did,
-// and whose readings say that something else cancelled them.
-func (tx *Tx) CancelledBefore(job triage.Job, span time.Duration) (n int) {
-	tx.get([]any{&n}, `SELECT count(*) FROM jobs JOIN readings ON readings.job_id = jobs.id
-		WHERE run_id = ? AND attempt = ? AND completed_at BETWEEN ? AND ? AND body ->> 'kind' = 'cancelled'`,
-		job.RunID, job.Attempt, seconds(job.CompletedAt.Add(-span)), seconds(job.CompletedAt))
-	return n
 }

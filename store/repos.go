@@ -6,8 +6,8 @@ import (
 	"whyred/triage"
 )
 
-var repos = newTable("repos", "id name default_branch url private archived", func(r *triage.Repo) []any {
-	return []any{&r.ID, &r.Name, &r.DefaultBranch, &r.URL, &r.Private, &r.Archived}
+var repos = newTable("repos", "id name default_branch url archived", func(r *triage.Repo) []any {
+	return []any{&r.ID, &r.Name, &r.DefaultBranch, &r.URL, &r.Archived}
 })
 
 // A Listing is one page of what a name in github.repos stands for.
@@ -40,23 +40,39 @@ func (tx *Tx) SaveListing(l Listing) {
 	tx.exec(`INSERT OR REPLACE INTO listings VALUES (?, ?, ?, ?, ?, ?)`, l.Pattern, l.Page, l.ETag, l.More, seconds(l.CheckedAt), asJSON{ids})
 }
 
-// Since is how far back the repository's failures get a verdict. It is zero
-// until the first poll.
-func (tx *Tx) Since() (since time.Time) {
-	tx.get([]any{unix{&since}}, `SELECT since FROM repos WHERE id = ?`, tx.repo.ID)
-	return since
+// A Reach says how far back a repository is looked into. It is zero until the
+// first poll.
+type Reach struct {
+	// Verdicts is the time from which failures get one.
+	Verdicts time.Time
+	// Proofs is the time, no later, from which reruns are read for flaky tests.
+	Proofs time.Time
 }
 
-// ReachBack widens the period in which failures get a verdict, and queues the
-// runs already stored that it takes in.
-func (tx *Tx) ReachBack(since time.Time) {
-	old := tx.Since()
-	if !old.IsZero() && since.Unix() >= old.Unix() {
+func (r Reach) takesIn(run triage.Run) bool {
+	since := r.Verdicts
+	if run.Attempt > 1 && !run.Fork {
+		since = r.Proofs
+	}
+	return !since.IsZero() && !run.StartedAt.Before(since)
+}
+
+// Reach returns the repository's reach.
+func (tx *Tx) Reach() (r Reach) {
+	tx.get([]any{unix{&r.Verdicts}, unix{&r.Proofs}}, `SELECT since, proofs_since FROM repos WHERE id = ?`, tx.repo.ID)
+	return r
+}
+
+// ReachBack widens the reach, and queues the stored runs that it now takes in.
+func (tx *Tx) ReachBack(wanted Reach) {
+	old := tx.Reach()
+	if !tx.exec(`UPDATE repos SET since = iif(since = 0, ?1, min(since, ?1)), proofs_since = iif(since = 0, ?2, min(proofs_since, ?2))
+		WHERE id = ?3 AND (since = 0 OR since > ?1 OR proofs_since > ?2)`, seconds(wanted.Verdicts), min(seconds(wanted.Verdicts), seconds(wanted.Proofs)), tx.repo.ID) {
 		return
 	}
-	tx.exec(`UPDATE repos SET since = ? WHERE id = ?`, seconds(since), tx.repo.ID)
-	for _, run := range runs.all(tx, `WHERE repo_id = ? AND `+notGreen+` AND started_at >= ? AND started_at < ?`, tx.repo.ID, seconds(since), seconds(old)) {
-		tx.queueJobs(run)
+	reach := tx.Reach()
+	for _, run := range runs.all(tx, `WHERE repo_id = ? AND `+notGreen+` AND started_at >= ? AND started_at < ?`, tx.repo.ID, seconds(reach.Proofs), seconds(old.Verdicts)) {
+		tx.queueJobs(run, reach)
 	}
 }
 

@@ -20,9 +20,9 @@ const (
 	ofPull   = `runs.repo_id = ? AND runs.pr = ? AND runs.pr != 0`
 )
 
-type branchKey struct {
+type inWorkflow struct {
 	workflowID int64
-	branch     string
+	ref        string
 }
 
 // SaveRuns stores what is new about runs, and queues the work that follows.
@@ -35,7 +35,7 @@ func (tx *Tx) SaveRuns(listed []triage.Run) {
 	for _, run := range runs.all(tx, `WHERE id IN (SELECT value FROM json_each(?))`, asJSON{ids}) {
 		stored[run.ID] = run
 	}
-	since := tx.Since()
+	reach := tx.Reach()
 	for _, run := range listed {
 		old, known := stored[run.ID]
 		if known && !supersedes(run, old) {
@@ -47,9 +47,7 @@ func (tx *Tx) SaveRuns(listed []triage.Run) {
 			run.PR = triage.MatchPull(tx.repo, run, tx.pullsFrom(run.Branch))
 		}
 		tx.putRun(run)
-		if !since.IsZero() && !run.StartedAt.Before(since) {
-			tx.queueJobs(run)
-		}
+		tx.queueJobs(run, reach)
 	}
 }
 
@@ -65,8 +63,9 @@ func supersedes(run, old triage.Run) bool {
 func (tx *Tx) putRun(run triage.Run) {
 	runs.put(tx, run, "repo_id", tx.repo.ID)
 	tx.wake(aboutRun, run.ID)
-	tx.wake(aboutCommit, run.HeadSHA)
-	tx.wake(aboutBranch, branchKey{run.WorkflowID, run.Branch})
+	tx.wake(aboutRunsOn, run.HeadSHA)
+	tx.wake(aboutRunsOn, inWorkflow{run.WorkflowID, run.HeadSHA})
+	tx.wake(aboutBranch, inWorkflow{run.WorkflowID, run.Branch})
 	if run.Event == triage.MergeGroup {
 		tx.wake(aboutPull, run.PR)
 	}
@@ -75,8 +74,8 @@ func (tx *Tx) putRun(run triage.Run) {
 	}
 }
 
-func (tx *Tx) queueJobs(run triage.Run) {
-	if !run.MayHoldFailure() || run.SettledAttempts() == 0 {
+func (tx *Tx) queueJobs(run triage.Run, reach Reach) {
+	if !run.MayHoldFailure() || run.SettledAttempts() == 0 || !reach.takesIn(run) {
 		return
 	}
 	// A run's end is not listed, so allow for a long one.
@@ -94,9 +93,15 @@ func (tx *Tx) Run(id int64) (triage.Run, bool) {
 	return runs.one(tx, `WHERE id = ? AND repo_id = ?`, id, tx.repo.ID)
 }
 
-// RunsOn returns the known runs of a commit, oldest first.
-func (tx *Tx) RunsOn(sha string) []triage.Run {
-	tx.note(aboutCommit, sha)
+// RunsOn returns a workflow's known runs on a commit, oldest first.
+func (tx *Tx) RunsOn(sha string, workflowID int64) []triage.Run {
+	tx.note(aboutRunsOn, inWorkflow{workflowID, sha})
+	return runs.all(tx, `WHERE repo_id = ? AND head_sha = ? AND workflow_id = ? ORDER BY created_at, id`, tx.repo.ID, sha, workflowID)
+}
+
+// AllRunsOn returns the known runs of a commit, oldest first.
+func (tx *Tx) AllRunsOn(sha string) []triage.Run {
+	tx.note(aboutRunsOn, sha)
 	return runs.all(tx, `WHERE repo_id = ? AND head_sha = ? ORDER BY created_at, id`, tx.repo.ID, sha)
 }
 
@@ -107,7 +112,7 @@ func (tx *Tx) RunsOfPull(pr int) []triage.Run {
 
 // LatestRuns returns a workflow's last few runs on a branch, newest first.
 func (tx *Tx) LatestRuns(workflowID int64, branch string) []triage.Run {
-	tx.note(aboutBranch, branchKey{workflowID, branch})
+	tx.note(aboutBranch, inWorkflow{workflowID, branch})
 	return runs.all(tx, `WHERE repo_id = ? AND branch = ? AND workflow_id = ? AND NOT fork ORDER BY created_at DESC, id DESC LIMIT 20`, tx.repo.ID, branch, workflowID)
 }
 
@@ -115,7 +120,7 @@ func (tx *Tx) LatestRuns(workflowID int64, branch string) []triage.Run {
 // outside one, on its branch, oldest first.
 func (tx *Tx) RunsAfter(first triage.Run) iter.Seq[triage.Run] {
 	const batch = 8
-	line, args := `repo_id = ? AND branch = ? AND pr = 0`, []any{tx.repo.ID, first.Branch}
+	line, args := `repo_id = ? AND branch = ?`, []any{tx.repo.ID, first.Branch}
 	if first.PR != 0 {
 		line, args = ofPull, []any{tx.repo.ID, first.PR}
 	}
@@ -130,7 +135,7 @@ func (tx *Tx) RunsAfter(first triage.Run) iter.Seq[triage.Run] {
 				}
 			}
 			if len(later) < batch { // only a reader that reached the end cares what comes next
-				tx.note(aboutBranch, branchKey{first.WorkflowID, first.Branch})
+				tx.note(aboutBranch, inWorkflow{first.WorkflowID, first.Branch})
 				return
 			}
 		}
@@ -155,20 +160,17 @@ type Watch struct {
 	ETag      string
 	StartedAt time.Time
 	CheckedAt time.Time
-	// Live means that an open pull request has it as its head, or that it has not ended.
-	Live bool
-	// Unsettled means that a failure of its has no outcome yet.
-	Unsettled bool
+	// Open means that it has not ended, or that a failure of its has no outcome yet.
+	Open bool
 }
 
 // Watches returns the unfinished and failed runs started since then that the
 // first page no longer shows, the longest unchecked first.
 func (tx *Tx) Watches(since time.Time) []Watch {
 	return all(tx, func(w *Watch) []any {
-		return []any{&w.RunID, &w.ETag, unix{&w.StartedAt}, unix{&w.CheckedAt}, &w.Live, &w.Unsettled}
+		return []any{&w.RunID, &w.ETag, unix{&w.StartedAt}, unix{&w.CheckedAt}, &w.Open}
 	}, `SELECT id, etag, started_at, checked_at,
-			conclusion = '' OR EXISTS (SELECT 1 FROM pulls p WHERE p.repo_id = runs.repo_id AND p.number = runs.pr AND p.closed_at = 0 AND p.head_sha = runs.head_sha),
-			EXISTS (SELECT 1 FROM jobs JOIN cases ON cases.job_id = jobs.id WHERE jobs.run_id = runs.id AND cases.outcome = 'open')
+			conclusion = '' OR EXISTS (SELECT 1 FROM jobs JOIN cases ON cases.job_id = jobs.id WHERE jobs.run_id = runs.id AND cases.outcome = 'open')
 		FROM runs WHERE repo_id = ? AND `+notGreen+` AND started_at >= ? AND created_at <= ?
 			AND conclusion NOT IN ('success', 'skipped') AND checked_at >= 0 ORDER BY checked_at, id`,
 		tx.repo.ID, seconds(since), seconds(tx.Cursor(RunFeed).Floor))

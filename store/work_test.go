@@ -64,7 +64,7 @@ func TestOnlyAFactThatWasReadWakesADecision(t *testing.T) {
 		tx.SaveJobs(run, []triage.Job{job})
 	})
 	update(t, db, func(tx *Tx) {
-		tx.RunsOn("base")
+		tx.RunsOn("base", 0)
 		tx.SaveDecision(run, job, triage.Decision{})
 	})
 	for i, sha := range []string{"elsewhere", "base"} {

@@ -4,8 +4,10 @@ import "strings"
 
 // A Change is the difference between two commits.
 type Change struct {
-	Files   []FileChange `json:"files"`
-	Commits int          `json:"commits,omitempty"`
+	Files []FileChange `json:"files"`
+	// MergeBase is the commit from which the files are compared.
+	MergeBase string `json:"merge_base,omitempty"`
+	Commits   int    `json:"commits,omitempty"`
 	// Partial means that files may be missing from the list.
 	Partial bool `json:"partial,omitempty"`
 	// Rewritten means that the older commit is no ancestor of the newer.
@@ -27,14 +29,22 @@ type FileChange struct {
 }
 
 // Is reports whether name, as a log gave it, may be this file. Tools name
-// files from the root, from their own folder, or by base name alone.
+// files from the root, from their own folder, from above, or by base name alone.
 func (f FileChange) Is(name string) bool {
-	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")
-	same := func(path string) bool {
-		return path != "" && (path == name || strings.HasSuffix(path, "/"+name) || strings.HasSuffix(name, "/"+path))
-	}
-	return name != "" && (same(f.Path) || same(f.Previous))
+	name = slashed(name)
+	same := func(path string) bool { return endsIn(path, name) || endsIn(name, path) }
+	return same(f.Path) || same(f.Previous)
 }
+
+// IsSurely is Is for laying blame: "web/index.js" is not the root's "index.js".
+func (f FileChange) IsSurely(name string) bool {
+	name = slashed(name)
+	return endsIn(f.Path, name) || strings.HasPrefix(name, "/") && endsIn(name, f.Path)
+}
+
+func slashed(name string) string { return strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./") }
+
+func endsIn(path, tail string) bool { return tail != "" && strings.HasSuffix("/"+path, "/"+tail) }
 
 // Touches reports whether the change lists the named file.
 func (c Change) Touches(name string) bool {

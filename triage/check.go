@@ -47,12 +47,16 @@ func Shards(jobs []Job, name string) []Job {
 	return Current(slices.DeleteFunc(slices.Clone(jobs), func(j Job) bool { return CheckName(j.Name) != check }))
 }
 
-// Pass returns the job that shows a check passing in a run: the one of that
-// name or, where the matrix has changed, the last of its shards if all passed.
-func Pass(jobs []Job, name string) (Job, bool) {
-	found := Executions(jobs, name)
+// Pass returns the job that shows a failed one passing in another run: its
+// namesake or, where the matrix has changed, the last shard if all passed. A
+// stand-in passes once the workflow runs at all.
+func Pass(jobs []Job, failed Job) (Job, bool) {
+	if failed.IsStandIn() && len(jobs) > 0 {
+		return jobs[0], !slices.ContainsFunc(jobs, Job.IsStandIn)
+	}
+	found := Executions(jobs, failed.Name)
 	if len(found) == 0 {
-		found = Shards(jobs, name)
+		found = Shards(jobs, failed.Name)
 	}
 	return lastIfAllPassed(found)
 }

@@ -16,7 +16,6 @@ type Repo struct {
 	Name          string // owner/name
 	DefaultBranch string
 	URL           string
-	Private       bool
 	Archived      bool
 }
 
@@ -150,6 +149,9 @@ func StandIn(run Run) Job {
 // IsStandIn reports whether the job came from StandIn.
 func (j Job) IsStandIn() bool { return j.ID < 0 }
 
+// OnlyCancelled reports whether the job was cancelled before any step failed.
+func (j Job) OnlyCancelled() bool { return j.Conclusion == Cancelled && j.FailedStep == 0 }
+
 // StepURL links to the failing step, or to the job where none is known.
 func (j Job) StepURL() string {
 	if j.FailedStep == 0 {
@@ -227,7 +229,6 @@ type Comment struct {
 	ID        int64
 	PR        int
 	Author    string
-	ByBot     bool
 	Body      string
 	CreatedAt time.Time
 	UpdatedAt time.Time

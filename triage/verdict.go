@@ -34,6 +34,8 @@ type Verdict struct {
 	CauseKey string `json:"cause_key"`
 	// Unread means that neither a log nor annotations could be had.
 	Unread bool `json:"unread,omitempty"`
+	// LogAwaited means that the log may yet arrive.
+	LogAwaited bool `json:"log_awaited,omitempty"`
 	// Reasons is the decision, a sentence a step.
 	Reasons []string `json:"reasons,omitempty"`
 }

@@ -7,9 +7,9 @@ CREATE TABLE repos (
   name           TEXT NOT NULL COLLATE NOCASE,
   default_branch TEXT NOT NULL,
   url            TEXT NOT NULL,
-  private        INTEGER NOT NULL,
   archived       INTEGER NOT NULL,
   since          INTEGER NOT NULL DEFAULT 0, -- failures from then on get a verdict
+  proofs_since   INTEGER NOT NULL DEFAULT 0, -- reruns from then on are read for flakes
   scanned_at     INTEGER NOT NULL DEFAULT 0,
   setup_checked  INTEGER NOT NULL DEFAULT 0,
   lacks_setup    INTEGER NOT NULL DEFAULT 0  -- copilot-setup-steps.yml
@@ -41,7 +41,7 @@ CREATE TABLE runs (
   etag           TEXT NOT NULL DEFAULT '',
   checked_at     INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-CREATE INDEX runs_by_commit ON runs (repo_id, head_sha);
+CREATE INDEX runs_by_commit ON runs (repo_id, head_sha, workflow_id, created_at);
 CREATE INDEX runs_by_branch ON runs (repo_id, branch, workflow_id, created_at);
 CREATE INDEX runs_of_forks ON runs (repo_id, branch) WHERE fork;
 CREATE INDEX runs_by_pull ON runs (repo_id, pr, created_at) WHERE pr != 0;

@@ -46,7 +46,7 @@ func Commands(c triage.Comment) []triage.Command {
 	}
 	for i := range commands {
 		command := &commands[i]
-		command.CommentID, command.PR, command.Author, command.At = c.ID, c.PR, c.Author, c.CreatedAt
+		command.CommentID, command.PR, command.Author, command.At = c.ID, c.PR, c.Author, c.UpdatedAt
 	}
 	return commands
 }

@@ -61,7 +61,7 @@ func TestCommands(t *testing.T) {
 
 func TestCommandsSayWhoAndWhen(t *testing.T) {
 	at := time.Unix(1e9, 0)
-	got := Commands(triage.Comment{ID: 5, PR: 2, Author: "maintainer", CreatedAt: at, Body: "/whyred wrong infra build"})
+	got := Commands(triage.Comment{ID: 5, PR: 2, Author: "maintainer", UpdatedAt: at, Body: "/whyred wrong infra build"})
 	want := []triage.Command{{CommentID: 5, PR: 2, Author: "maintainer", At: at, Verb: triage.Wrong, Class: rules.Infra, Check: "build"}}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)

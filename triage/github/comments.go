@@ -110,7 +110,7 @@ func (c *Client) MayWrite(ctx context.Context, repo triage.Repo, login string) (
 
 func toComment(from *gh.IssueComment) triage.Comment {
 	comment := triage.Comment{
-		ID: from.GetID(), Author: from.GetUser().GetLogin(), ByBot: from.GetUser().GetType() == "Bot",
+		ID: from.GetID(), Author: from.GetUser().GetLogin(),
 		Body: from.GetBody(), CreatedAt: from.GetCreatedAt().Time, UpdatedAt: from.GetUpdatedAt().Time,
 	}
 	if strings.HasSuffix(path.Dir(from.GetHTMLURL()), "/pull") {

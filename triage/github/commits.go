@@ -36,6 +36,7 @@ func (c *Client) Compare(ctx context.Context, repo triage.Repo, from, to string)
 		return triage.Change{}, fmt.Errorf("compare %.7s with %.7s: %w", from, to, err)
 	}
 	change := triage.Change{
+		MergeBase: body.GetMergeBaseCommit().GetSHA(),
 		Commits:   body.GetTotalCommits(),
 		Partial:   len(body.Files) >= maxFiles,
 		Rewritten: body.GetBehindBy() > 0,

@@ -187,7 +187,8 @@ func header(resp *http.Response, name string) (int, bool) {
 // isRateLimit tells a limit from a missing permission, which is a 403 too.
 func isRateLimit(resp *http.Response) bool {
 	if resp.StatusCode != http.StatusForbidden {
-		return resp.StatusCode == http.StatusTooManyRequests
+		return resp.StatusCode == http.StatusTooManyRequests ||
+			resp.StatusCode == http.StatusServiceUnavailable && resp.Header.Get("Retry-After") != ""
 	}
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<16))
 	resp.Body.Close()

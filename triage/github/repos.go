@@ -81,6 +81,6 @@ func (c *Client) HasFile(ctx context.Context, repo triage.Repo, path string) (bo
 func toRepo(r *gh.Repository) triage.Repo {
 	return triage.Repo{
 		ID: r.GetID(), Name: r.GetFullName(), DefaultBranch: r.GetDefaultBranch(), URL: r.GetHTMLURL(),
-		Private: r.GetPrivate(), Archived: r.GetArchived() || r.GetDisabled(),
+		Archived: r.GetArchived() || r.GetDisabled(),
 	}
 }

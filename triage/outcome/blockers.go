@@ -24,9 +24,14 @@ func (a Agents) has(name string) bool {
 
 func (a Agents) wrote(run triage.Run) bool { return a.has(run.HeadAuthor) || a.has(run.Actor) }
 
+// fromFork asks the pull request too: a merge queue's run is the repository's own.
+func (f *follower) fromFork() bool {
+	return f.Run.Fork || f.pull.Number != 0 && f.pull.HeadRepoID != f.Repo.ID
+}
+
 func (f *follower) origin() triage.Origin {
 	switch {
-	case f.Run.Fork:
+	case f.fromFork():
 		return triage.FromFork
 	case f.Run.PR == 0 && !f.Run.Event.OfPull():
 		return triage.FromBranch
@@ -49,7 +54,7 @@ func (f *follower) blockers(ended time.Time) []triage.Blocker {
 		applies bool
 	}{
 		{triage.NoPullRequest, f.Run.PR == 0},
-		{triage.ForkPull, f.Run.Fork},
+		{triage.ForkPull, f.fromFork()},
 		{triage.UnsupportedRunner, slices.ContainsFunc(f.Job.Labels, isMacOrARM)},
 		{triage.Over59Minutes, f.Job.CompletedAt.Sub(f.Job.StartedAt) > copilotLimit},
 		{triage.NotItsPullRequest, !cursor.has(f.pull.Author)},

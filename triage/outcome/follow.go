@@ -30,7 +30,7 @@ type Facts interface {
 
 // maxSkippedRuns bounds the requests spent on runs that turn out to have
 // skipped the check.
-const maxSkippedRuns = 20
+const maxSkippedRuns = 100
 
 // Follow finds a case's outcome. It stays open while a needed fact is missing.
 func Follow(c triage.Case, facts Facts, agents Agents) (triage.Hindsight, []triage.Need) {
@@ -83,11 +83,14 @@ func (f *follower) findPass() triage.Hindsight {
 		if next, ok := f.nextFailure(jobs); ok {
 			return f.shareFate(h, next)
 		}
-		if at, ok := f.passIn(run, jobs); ok {
-			return f.passed(h, run, at)
+		if pass, ok := triage.Pass(jobs, f.Job); ok {
+			return f.noteDroppedShard(f.passed(h, run, pass.CompletedAt), jobs)
 		}
 		if run.Conclusion == triage.Success {
-			skipped++
+			// On a branch, a path filter skips a job often, and each look costs a request.
+			if skipped++; f.Run.PR == 0 && (skipped > 1 || len(triage.Shards(jobs, f.Job.Name)) > 0) {
+				continue
+			}
 			if removed := f.removedBy(h, run); removed.Outcome == triage.Weakened || len(f.needs) > 0 {
 				return removed
 			}
@@ -109,14 +112,6 @@ func (f *follower) passedRerun() (time.Time, bool) {
 		return f.Run.StartedAt, f.Run.Conclusion == triage.Success
 	}
 	pass, ok := triage.RerunPass(f.facts.Jobs(f.Run.ID), f.Job)
-	return pass.CompletedAt, ok
-}
-
-func (f *follower) passIn(run triage.Run, jobs []triage.Job) (time.Time, bool) {
-	if f.Job.IsStandIn() { // the workflow runs again, whatever its jobs make of the code
-		return run.StartedAt, len(jobs) > 0 && !slices.ContainsFunc(jobs, triage.Job.IsStandIn)
-	}
-	pass, ok := triage.Pass(jobs, f.Job.Name)
 	return pass.CompletedAt, ok
 }
 
@@ -198,12 +193,21 @@ func (f *follower) withoutStrayWeakening(change triage.Change) []triage.FileChan
 	return files
 }
 
+// noteDroppedShard finds a check that passed by losing the shard that failed.
+func (f *follower) noteDroppedShard(h triage.Hindsight, jobs []triage.Job) triage.Hindsight {
+	if h.Fix == nil || len(triage.Executions(jobs, f.Job.Name)) > 0 ||
+		len(triage.Shards(jobs, f.Job.Name)) >= len(triage.Shards(f.facts.Jobs(f.Run.ID), f.Job.Name)) || f.Job.IsStandIn() {
+		return h
+	}
+	if i := slices.IndexFunc(h.Fix.Files, func(file triage.FileChange) bool { return file.Is(f.Run.Path) }); i >= 0 {
+		h.Outcome, h.Fix.Files[i].Weakens = triage.Weakened, "drops the failing job from the matrix"
+	}
+	return h
+}
+
 // removedBy looks at a green run that lacks the check: if the workflow's file
 // was weakened on the way, that is how it went green.
 func (f *follower) removedBy(h triage.Hindsight, run triage.Run) triage.Hindsight {
-	if f.Run.PR == 0 {
-		return h
-	}
 	removed := f.passed(h, run, run.StartedAt)
 	if removed.Fix != nil && slices.ContainsFunc(removed.Fix.Files, func(file triage.FileChange) bool { return file.Weakens != "" && file.Is(f.Run.Path) }) {
 		return removed

@@ -35,33 +35,35 @@ func (w worker) commandsIn(ctx context.Context, pr int, state store.CommandState
 }
 
 // authorise accepts commands from the pull request's author and from writers.
-func (w worker) authorise(ctx context.Context, pr int) error {
+// After an error it is unsure if the comment may have been switched off.
+func (w worker) authorise(ctx context.Context, pr int) (unsure bool, failed error) {
 	pull, commands, err := w.commandsIn(ctx, pr, store.Unchecked)
 	if err != nil || len(commands) == 0 {
-		return err
+		return err != nil, err
 	}
 	if pull.Number == 0 {
 		if err := w.fetchPull(ctx, pr); err != nil {
-			return err
+			return true, err
 		}
 		return w.authorise(ctx, pr)
 	}
-	allowed := map[string]bool{pull.Author: true}
+	states := map[string]store.CommandState{pull.Author: store.Accepted}
 	for _, command := range commands {
-		if _, known := allowed[command.Author]; !known {
-			if allowed[command.Author], err = w.gh.MayWrite(ctx, w.repo, command.Author); err != nil {
-				return err
+		if states[command.Author] == "" {
+			writer, err := w.gh.MayWrite(ctx, w.repo, command.Author)
+			if err != nil {
+				unsure, failed = unsure || command.Verb == triage.Off, err
+				continue
+			}
+			if states[command.Author] = store.Refused; writer {
+				states[command.Author] = store.Accepted
 			}
 		}
-		state := store.Refused
-		if allowed[command.Author] {
-			state = store.Accepted
-		}
-		if err := w.update(ctx, func(tx *store.Tx) { tx.AdvanceCommand(command, state) }); err != nil {
-			return err
+		if err := w.update(ctx, func(tx *store.Tx) { tx.AdvanceCommand(command, states[command.Author]) }); err != nil {
+			return true, err
 		}
 	}
-	return nil
+	return unsure, failed
 }
 
 // acknowledge reacts to each accepted command, unless it is stale history.
@@ -70,8 +72,10 @@ func (w worker) acknowledge(ctx context.Context, pr int) error {
 	if err != nil {
 		return err
 	}
+	reacted := map[int64]bool{}
 	for _, command := range commands {
-		if pull.Open() || w.db.Now().Sub(command.At) < triage.FreshFor {
+		if !reacted[command.CommentID] && (pull.Open() || w.db.Now().Sub(command.At) < triage.FreshFor) {
+			reacted[command.CommentID] = true
 			if !w.mayPost() {
 				return errHeld
 			}

@@ -17,6 +17,9 @@ func (w worker) findFailures(ctx context.Context, runID int64) error {
 		return err
 	}
 	return w.update(ctx, func(tx *store.Tx) {
+		if run, _ := tx.Run(runID); run.LacksJobs() { // a rerun ended meanwhile
+			tx.Queue(w.task)
+		}
 		for _, job := range w.suspects(tx, runID) {
 			tx.QueueDecision(job.ID)
 		}
@@ -35,7 +38,7 @@ func (w worker) decide(ctx context.Context, jobID int64) error {
 	settings := verdict.Settings{RulesVersion: w.engine.Version(), FlakyWindow: w.opts.FlakyWindow}
 	return w.settle(ctx, func(tx *store.Tx) ([]triage.Need, func()) {
 		run, job, _ := tx.Job(jobID)
-		subject := verdict.Subject{Run: run, Job: job, SeenAt: tx.SeenAt(jobID)}
+		subject := verdict.Subject{Run: run, Job: job, SeenAt: tx.SeenAt(jobID), ProofOnly: run.StartedAt.Before(tx.Reach().Verdicts)}
 		if subject.SeenAt.IsZero() {
 			subject.SeenAt = w.db.Now()
 		}

@@ -125,7 +125,7 @@ func (w worker) targetRuns(ctx context.Context, target Target) (runs []triage.Ru
 		return runs, err
 	}
 	err = w.view(ctx, func(tx *store.Tx) {
-		for _, run := range slices.Backward(tx.RunsOn(pull.HeadSHA)) {
+		for _, run := range slices.Backward(tx.AllRunsOn(pull.HeadSHA)) {
 			if run.PR == pull.Number && !slices.ContainsFunc(runs, func(later triage.Run) bool { return later.WorkflowID == run.WorkflowID && later.Event == run.Event }) {
 				runs = append(runs, run)
 			}

@@ -41,7 +41,7 @@ func (w worker) poll(ctx context.Context) error {
 	var failed error
 	for _, name := range feedOrder {
 		save, err := w.readFeed(ctx, name, feed.fetchNew)
-		if err != nil && name == store.RunFeed {
+		if err != nil && (name == store.RunFeed || name == store.PullFeed && !github.Refused(err)) {
 			return err
 		}
 		if failed = cmp.Or(failed, err); save != nil {
@@ -50,7 +50,8 @@ func (w worker) poll(ctx context.Context) error {
 	}
 	var setupChecked time.Time
 	if err := w.update(ctx, func(tx *store.Tx) {
-		tx.ReachBack(w.db.Now().Add(-w.opts.Lookback))
+		now := w.db.Now()
+		tx.ReachBack(store.Reach{Verdicts: now.Add(-w.opts.Lookback), Proofs: now.Add(-w.opts.FlakyWindow)})
 		for _, save := range slices.Backward(saves) {
 			save(tx)
 		}
@@ -98,8 +99,11 @@ func (w worker) readFeed(ctx context.Context, name store.Feed, fetch func(feed, 
 }
 
 func (w worker) queueHistory(tx *store.Tx, name store.Feed) bool {
-	oldest := tx.Cursor(name).Oldest
-	unfinished := !oldest.IsZero() && !oldest.Before(tx.Since())
+	oldest, since := tx.Cursor(name).Oldest, tx.Reach().Verdicts
+	if name == store.RunFeed {
+		since = tx.Reach().Proofs
+	}
+	unfinished := !oldest.IsZero() && !oldest.Before(since)
 	if unfinished {
 		tx.Queue(store.Task{Kind: store.History, Key: string(name), Lane: store.Backfill, At: oldest})
 	}

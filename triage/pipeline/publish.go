@@ -28,15 +28,15 @@ type thread struct {
 
 // publish acts on a pull request's commands, and brings its comment up to date.
 func (w worker) publish(ctx context.Context, pr int) error {
-	if err := w.authorise(ctx, pr); err != nil {
-		return err
+	unsure, authorised := w.authorise(ctx, pr)
+	if unsure || blocking(ctx, authorised) {
+		return authorised
 	}
 	written := w.keepCurrent(ctx, pr)
 	if blocking(ctx, written) {
 		return written
 	}
-	acknowledged := w.acknowledge(ctx, pr)
-	return cmp.Or(reportable(written), reportable(acknowledged), written, acknowledged)
+	return worst(authorised, written, w.acknowledge(ctx, pr))
 }
 
 func (w worker) mayPost() bool { return w.opts.Post && !w.opts.DryRun && w.postsIn(w.repo.Name) }
@@ -76,10 +76,10 @@ func (w worker) survey(ctx context.Context, pr int) (t thread, err error) {
 			return w.ignores(c.Run, c.Job)
 		})}
 		applyFeedback(tx, in)
-		settings := standing.Settings{OnlyWhenNotYours: w.opts.OnlyWhenNotYours, HasModel: w.model != nil}
+		settings := standing.Settings{OnlyWhenNotYours: w.opts.OnlyWhenNotYours, HasModel: w.model != nil, Ignores: w.ignores}
 		t = thread{Plan: standing.Of(in, tx, settings, w.db.Now()), pull: pull, posted: tx.Posted(pr)}
 		mayExist := t.posted.CommentID != 0 || t.posted.Suspected && pull.Open() && w.mayPost()
-		if t.idle = !known || len(in.Cases) == 0 || t.Muted || !t.Open && !mayExist; t.idle {
+		if t.idle = !known || len(in.Cases) == 0 || t.Frozen || !t.Open && !mayExist; t.idle {
 			t.Needs = nil
 		}
 		return t.Needs, func() {}
@@ -135,7 +135,10 @@ func (w worker) look(ctx context.Context, pr int) error {
 	}); err != nil {
 		return err
 	}
-	return w.authorise(ctx, pr)
+	if unsure, err := w.authorise(ctx, pr); unsure || blocking(ctx, err) {
+		return err
+	}
+	return nil
 }
 
 // findOurs goes by marker and author: anyone can paste the marker.
@@ -145,7 +148,7 @@ func (w worker) findOurs(ctx context.Context, conversation []triage.Comment) (st
 			continue
 		}
 		login, err := w.gh.Login(ctx)
-		if err == nil && login == "" && c.ByBot {
+		if err == nil && login == "" {
 			// A workflow's token may not ask who it is, but a reaction names its giver.
 			login, err = w.gh.React(ctx, w.repo, c.ID, github.Eyes)
 		}

@@ -16,24 +16,17 @@ import (
 // fetchReading reads a job's log and, where that says too little, its
 // annotations. Failing that it stores why not, which gives an unknown verdict.
 func (w worker) fetchReading(ctx context.Context, jobID int64) error {
-	// A cancellation takes a run's jobs together, so a few speak for the rest.
-	const together, enough = 2 * time.Minute, 3
 	version := w.engine.Version()
 	var job triage.Job
 	var old triage.Reading
-	var swept bool
 	if err := w.view(ctx, func(tx *store.Tx) {
 		_, job, _ = tx.Job(jobID)
 		old, _ = tx.Reading(jobID)
-		swept = onlyCancelled(job) && tx.CancelledBefore(job, together) >= enough
 	}); err != nil || old.SettledFor == version {
 		return err
 	}
-	reading := triage.Reading{Finding: cancelled(), Version: version, SettledFor: version}
-	var err error
-	if !swept {
-		reading.Finding, err = w.read(ctx, job)
-	}
+	finding, err := w.read(ctx, job)
+	reading := triage.Reading{Finding: finding, Version: version, SettledFor: version}
 	if blocking(ctx, err) {
 		return err
 	}
@@ -41,10 +34,6 @@ func (w worker) fetchReading(ctx context.Context, jobID int64) error {
 		reading, err = w.unread(job, old, err)
 	}
 	return errors.Join(err, w.update(ctx, func(tx *store.Tx) { tx.SaveReading(jobID, reading) }))
-}
-
-func onlyCancelled(job triage.Job) bool {
-	return job.Conclusion == triage.Cancelled && job.FailedStep == 0
 }
 
 func (w worker) read(ctx context.Context, job triage.Job) (rules.Finding, error) {
@@ -56,7 +45,7 @@ func (w worker) read(ctx context.Context, job triage.Job) (rules.Finding, error)
 		switch {
 		case noted.explains() && job.Stranded:
 			return noted.Finding, nil
-		case onlyCancelled(job) && noted.read && !noted.explains():
+		case job.OnlyCancelled() && noted.read && !noted.explains():
 			return cancelled(), nil
 		}
 	}
@@ -74,8 +63,11 @@ func (w worker) read(ctx context.Context, job triage.Job) (rules.Finding, error)
 	switch {
 	case noted.explains() && !testsFailed && (err == nil || github.Absent(err)):
 		return withContext(noted.Finding, logged), nil
-	case onlyCancelled(job) && !noted.explains() && (github.Absent(err) || err == nil && logged.Kind != rules.Timeout):
+	case job.OnlyCancelled() && !noted.explains() && (github.Absent(err) || err == nil && logged.Kind != rules.Timeout):
 		return cancelled(), nil
+	}
+	if noted.explains() { // the job was cut short, so more may be wrong than it lists
+		logged.Truncated = true
 	}
 	return logged, err
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func (w worker) work(ctx context.Context, passStart time.Time) error {
 		task.Tries++
 	}
 	// However long an outage was, a fresh failure's comment follows its end.
-	if task.Tries > quickTries && (lacking || passStart.Sub(task.At) >= triage.FreshFor) {
+	if task.Tries > quickTries && (lacking || task.Kind == store.Explain || passStart.Sub(task.At) >= triage.FreshFor) {
 		until = until.Add(time.Minute << min(task.Tries-quickTries, 8))
 	}
 	return errors.Join(reportable(err), w.db.Postpone(ctx, task, until, err.Error()))
@@ -58,6 +59,16 @@ func reportable(err error) error {
 		return nil
 	}
 	return err
+}
+
+// worst prefers an error that someone should hear of to a mere wait.
+func worst(errs ...error) error {
+	for _, err := range errs {
+		if reportable(err) != nil {
+			return err
+		}
+	}
+	return cmp.Or(errs...)
 }
 
 // blocking reports whether an error makes further requests or writes pointless.

@@ -20,8 +20,8 @@ func (w worker) watch(ctx context.Context) error {
 	now := w.db.Now()
 	if err := w.view(ctx, func(tx *store.Tx) {
 		since := now.Add(-store.RerunWindow)
-		if tx.Since().After(since) {
-			since = tx.Since()
+		if first := tx.Reach().Verdicts; first.After(since) {
+			since = first
 		}
 		watches = tx.Watches(since)
 	}); err != nil {
@@ -54,9 +54,9 @@ func (w worker) watch(ctx context.Context) error {
 	return group.Wait()
 }
 
-// dueWatches picks every fresh run, and an older one an hour for each day of its
-// age while anything hangs on it. If none of those is due, the open pull
-// requests take turns at one request a pass.
+// dueWatches picks every fresh run, and an older one once an hour has passed for
+// each day of its age. If none of those is due, the runs that are still red take
+// turns at one request a pass.
 func dueWatches(watches []store.Watch, now time.Time) []store.Watch {
 	const most = 100
 	var due, spare []store.Watch
@@ -65,10 +65,9 @@ func dueWatches(watches []store.Watch, now time.Time) []store.Watch {
 		switch age := now.Sub(w.StartedAt); {
 		case age < triage.FreshFor:
 			due = append(due, w)
-		case !w.Live && !w.Unsettled:
 		case now.Sub(w.CheckedAt) >= age/24:
 			due, anyOld = append(due, w), true
-		case w.Live && spare == nil:
+		case w.Open && spare == nil:
 			spare = []store.Watch{w}
 		}
 	}

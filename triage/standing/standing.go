@@ -31,13 +31,16 @@ type Thread struct {
 type Settings struct {
 	OnlyWhenNotYours bool
 	HasModel         bool
+	// Ignores reports whether the team ignores a job.
+	Ignores func(triage.Run, triage.Job) bool
 }
 
 // A Plan is what to do about a pull request's comment.
 type Plan struct {
 	triage.Standing
-	// Muted means that "/whyred off" is in force.
-	Muted bool
+	// Frozen means that the comment is to stay as it is: "/whyred off" is in
+	// force, or the pull request was closed red.
+	Frozen bool
 	// Open means that a comment is due, if there is none yet.
 	Open bool
 	// Wait means that it is too early to say: a late log may be about to arrive.
@@ -49,21 +52,23 @@ type Plan struct {
 
 // Of makes the plan for a pull request.
 func Of(t Thread, facts Facts, settings Settings, now time.Time) Plan {
-	s := survey{Thread: t, facts: facts, runs: facts.RunsOfPull(t.Pull.Number)}
+	s := survey{Thread: t, facts: facts, ignores: settings.Ignores, runs: facts.RunsOfPull(t.Pull.Number)}
 	s.headSince = s.findHeadSince()
-	plan := Plan{Standing: s.standing(), Muted: s.muted()}
+	plan := Plan{Standing: s.standing()}
 	plan.Needs = s.needs
 
 	asked := s.commandsOnHead()
 	plan.Answers = answers(asked, plan.Failing, settings.HasModel)
 	invited := slices.ContainsFunc(asked, func(c triage.Command) bool { return c.Verb != triage.Off && now.Sub(c.At) < triage.FreshFor })
+	plan.Frozen = s.muted() || !t.Pull.Open() && !invited && len(plan.Failing)+len(plan.Unverified) > 0 && len(s.needs) == 0
 	plan.Open = t.Pull.Open() && slices.ContainsFunc(plan.Failing, func(c triage.Case) bool {
-		return invited || now.Sub(c.Job.CompletedAt) < triage.FreshFor && (!settings.OnlyWhenNotYours || c.Verdict.Class.Excused())
+		news := now.Sub(c.Job.CompletedAt) < triage.FreshFor && s.latestLike(c.Run).Conclusion != triage.Success
+		return invited || news && (!settings.OnlyWhenNotYours || c.Verdict.Class.Excused())
 	})
 	// The first text is the one that is emailed.
 	const logLag = 5 * time.Minute
 	plan.Wait = plan.Open && !slices.ContainsFunc(plan.Failing, func(c triage.Case) bool {
-		return !c.Verdict.Unread || now.Sub(c.Job.CompletedAt) > logLag
+		return !c.Verdict.LogAwaited || now.Sub(c.Job.CompletedAt) > logLag
 	})
 	if settings.HasModel && t.Pull.Open() && len(plan.Failing) > 0 {
 		plan.ModelStopped = facts.FailedHeads(t.Pull.Number, now) > headCeiling
@@ -75,6 +80,7 @@ func Of(t Thread, facts Facts, settings Settings, now time.Time) Plan {
 type survey struct {
 	Thread
 	facts     Facts
+	ignores   func(triage.Run, triage.Job) bool
 	runs      []triage.Run
 	headSince time.Time
 	needs     triage.Needs
@@ -120,22 +126,35 @@ func (s *survey) standing() triage.Standing {
 			standing.Unverified = append(standing.Unverified, triage.CheckName(c.Job.Name))
 		}
 	}
-	for i, run := range s.runs {
-		replaced := slices.ContainsFunc(s.runs[i+1:], func(later triage.Run) bool {
-			return later.WorkflowID == run.WorkflowID && later.Event == run.Event && s.onHead(later)
-		})
-		if !s.onHead(run) || replaced {
-			continue
-		}
-		standing.AwaitingApproval = standing.AwaitingApproval || run.Conclusion == triage.ActionRequired
-		if run.Conclusion.Failed() && run.LacksJobs() { // red, and not yet looked into
-			standing.Unverified = append(standing.Unverified, run.Workflow)
+	for _, run := range s.runs {
+		if s.onHead(run) && s.latestLike(run).ID == run.ID {
+			standing.AwaitingApproval = standing.AwaitingApproval || run.Conclusion == triage.ActionRequired
+			if len(standing.Failing) == 0 && s.isRed(run) {
+				standing.Unverified = append(standing.Unverified, run.Workflow)
+			}
 		}
 	}
 	slices.Sort(standing.Unverified)
 	standing.Unverified = slices.Compact(standing.Unverified)
 	standing.Weakened = weakenedFiles(s.Cases)
 	return standing
+}
+
+// latestLike returns the head's latest run of a run's workflow and event.
+func (s *survey) latestLike(run triage.Run) triage.Run {
+	for _, later := range slices.Backward(s.runs) {
+		if later.WorkflowID == run.WorkflowID && later.Event == run.Event && s.onHead(later) {
+			return later
+		}
+	}
+	return run
+}
+
+// isRed finds what no case accounts for: a run not yet looked into, or a gate.
+func (s *survey) isRed(run triage.Run) bool {
+	return run.Conclusion.Suspect() && (run.LacksJobs() || slices.ContainsFunc(triage.Current(s.facts.Jobs(run.ID)), func(j triage.Job) bool {
+		return j.Conclusion.Failed() && !s.ignores(run, j)
+	}))
 }
 
 // latestOfEachJob drops the cases that a later failure of the same job replaces.
@@ -178,12 +197,10 @@ func (s *survey) passedOnHead(c triage.Case) bool {
 // verified reports whether a check that failed earlier has passed on this head,
 // in the latest run that has a result for it.
 func (s *survey) verified(c triage.Case) bool {
-	if s.passedOnHead(c) {
-		return true
-	}
 	for _, run := range slices.Backward(s.runs) {
-		// A push run tests no merge, so it cannot vouch for one.
-		if run.WorkflowID != c.Run.WorkflowID || !s.onHead(run) || run.Event != c.Run.Event && run.Event == triage.Push {
+		// A push or a dispatch tests no merge, so it cannot vouch for one.
+		vouches := run.Event == c.Run.Event || run.Event.OfPull() || run.Event == triage.MergeGroup
+		if run.WorkflowID != c.Run.WorkflowID || !s.onHead(run) || !vouches {
 			continue
 		}
 		if run.Conclusion == triage.Unfinished || run.Conclusion == triage.ActionRequired {
@@ -194,11 +211,15 @@ func (s *survey) verified(c triage.Case) bool {
 			return false
 		}
 		jobs := s.facts.Jobs(run.ID)
-		if _, ok := triage.Pass(jobs, c.Job.Name); ok || c.Job.IsStandIn() && len(jobs) > 0 && !slices.ContainsFunc(jobs, triage.Job.IsStandIn) {
-			return true
-		}
-		if slices.ContainsFunc(triage.Executions(jobs, c.Job.Name), func(j triage.Job) bool { return j.Conclusion.Failed() }) {
+		shards := triage.Shards(jobs, c.Job.Name)
+		if slices.ContainsFunc(shards, func(j triage.Job) bool {
+			return j.Conclusion.Failed() && !s.ignores(run, j) && run.Conclusion != triage.Success
+		}) {
 			return false
+		}
+		// A test can move to the shard that was cancelled.
+		if _, ok := triage.Pass(jobs, c.Job); ok && !slices.ContainsFunc(shards, triage.Job.OnlyCancelled) {
+			return true
 		}
 	}
 	return false

@@ -12,7 +12,7 @@ import (
 const (
 	maxAncestors = 100
 	// maxCostlyAncestors bounds those that take requests to rule out.
-	maxCostlyAncestors = 10
+	maxCostlyAncestors = 6
 )
 
 // A base is the check's latest result on the code that the job built on.
@@ -42,13 +42,16 @@ func (q *inquiry) findBase() base {
 		if sha == "" || costly == maxCostlyAncestors {
 			break
 		}
-		runs := slices.DeleteFunc(slices.Clone(q.facts.RunsOn(sha)), func(r triage.Run) bool { return !q.canStandForBase(r) })
+		runs := q.facts.RunsOn(sha, q.Run.WorkflowID)
+		// The base may be another pull request's red head, whose run tested other code.
+		stacked := slices.ContainsFunc(runs, func(r triage.Run) bool { return r.Event.OfPull() && r.Conclusion != triage.Success && !r.Fork })
+		runs = slices.DeleteFunc(runs, func(r triage.Run) bool { return !q.canStandForBase(r) })
 		shards, pending := q.latestShards(runs)
 		if q.conclude(&b, sha, runs, shards) {
 			break
 		}
 		commit, known := triage.Commit{}, false
-		if !pending {
+		if !pending && !stacked {
 			commit, known = q.commit(sha)
 		}
 		if !known || !q.allRunsKnown(commit) {
@@ -60,18 +63,23 @@ func (q *inquiry) findBase() base {
 		}
 		sha = commit.Parent
 	}
+	if b.state == triage.BaseNotObserved && q.Run.Event == triage.MergeGroup { // its parent may be the author's too
+		b.from = q.pull.BaseSHA
+	}
 	return b
 }
 
 // testedBase is the commit that the job's code was merged into or built on. A
-// push to a pull request's branch is set against the pull request's base: the
+// push to a pull request's branch is set against where it left the base: the
 // commit before is the author's own.
 func (q *inquiry) testedBase() string {
 	switch {
 	case q.Run.Event.OfPull() && q.own.Checkout.Head == q.Run.HeadSHA:
 		return q.own.Checkout.Base
-	case q.Run.Event.OfPull(), q.Run.PR != 0 && q.Run.Event != triage.MergeGroup:
+	case q.Run.Event.OfPull():
 		return q.pull.BaseSHA
+	case q.Run.PR != 0 && q.Run.Event != triage.MergeGroup:
+		return q.diff(base{from: q.pull.BaseSHA}).MergeBase
 	case q.Run.Event.TestsCommit():
 		head, _ := q.commit(q.Run.HeadSHA)
 		return head.Parent
@@ -80,7 +88,7 @@ func (q *inquiry) testedBase() string {
 }
 
 func (q *inquiry) canStandForBase(r triage.Run) bool {
-	return r.WorkflowID == q.Run.WorkflowID && r.Event.TestsCommit() && !r.Fork && r.ID != q.Run.ID
+	return r.Event.TestsCommit() && !r.Fork && r.ID != q.Run.ID
 }
 
 // latestShards returns the latest result of each of the check's shards in a
@@ -93,10 +101,13 @@ func (q *inquiry) latestShards(runs []triage.Run) (shards []triage.Job, pending 
 			return nil, true
 		}
 		visible := slices.DeleteFunc(slices.Clone(jobs), func(j triage.Job) bool { return !q.sees(j.CompletedAt) })
-		pending = pending || run.Conclusion == triage.Unfinished || len(visible) < len(jobs)
-		found := slices.DeleteFunc(triage.Shards(visible, q.Job.Name), func(j triage.Job) bool {
-			return covered[j.Name] || j.Conclusion != triage.Success && !j.Conclusion.Failed()
-		})
+		found, ok := q.results(triage.Shards(visible, q.Job.Name))
+		running := run.Conclusion == triage.Unfinished
+		if !ok || running && q.sees(run.StartedAt) && slices.ContainsFunc(found, failed) { // its rerun may pass
+			return nil, true
+		}
+		pending = pending || running || len(visible) < len(jobs)
+		found = slices.DeleteFunc(found, func(j triage.Job) bool { return covered[j.Name] })
 		for _, j := range found {
 			covered[j.Name] = true
 		}
@@ -106,6 +117,23 @@ func (q *inquiry) latestShards(runs []triage.Run) (shards []triage.Job, pending 
 		}
 	}
 	return shards, pending && len(shards) == 0
+}
+
+func failed(j triage.Job) bool { return j.Conclusion.Failed() }
+
+// results keeps the shards that passed or failed. A cancelled one may have timed
+// out, which is a failure; if not, the passes beside it prove nothing.
+func (q *inquiry) results(shards []triage.Job) (_ []triage.Job, known bool) {
+	shards = q.likeliestFirst(shards)
+	cancelled := slices.IndexFunc(shards, func(j triage.Job) bool { return j.Conclusion == triage.Cancelled })
+	if cancelled >= 0 && !slices.ContainsFunc(shards, failed) {
+		reading, ok := q.reading(shards[cancelled].ID)
+		if reading.Class == rules.Unknown || !ok {
+			return nil, ok && reading.Unread == ""
+		}
+		shards[cancelled].Conclusion = triage.TimedOut
+	}
+	return slices.DeleteFunc(shards, func(j triage.Job) bool { return j.Conclusion != triage.Success && !failed(j) }), true
 }
 
 func (q *inquiry) conclude(b *base, sha string, runs []triage.Run, shards []triage.Job) bool {
@@ -118,7 +146,7 @@ func (q *inquiry) conclude(b *base, sha string, runs []triage.Run, shards []tria
 		b.state = triage.BaseRed
 	}
 	b.account = fmt.Sprintf("The check was %s on the base (%.7s).", b.state, sha)
-	if q.Run.PR == 0 { // one push can bring several commits
+	if q.Run.PR == 0 || q.Run.Event == triage.MergeGroup { // one push or entry can bring several commits
 		b.from = sha
 	}
 	return true
@@ -218,7 +246,7 @@ func (q *inquiry) recovered(b base) bool {
 			continue
 		}
 		shards, _ := q.latestShards([]triage.Run{run})
-		if slices.ContainsFunc(shards, func(j triage.Job) bool { return j.Conclusion.Failed() }) {
+		if slices.ContainsFunc(shards, failed) {
 			break
 		}
 		if len(shards) > 0 {

@@ -6,6 +6,7 @@ package verdict
 import (
 	"crypto/sha256"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -17,8 +18,12 @@ import (
 // Facts is an unchanging view of what is stored about one repository.
 type Facts interface {
 	Pull(number int) (triage.Pull, bool)
-	// RunsOn returns the known runs of a commit, oldest first.
-	RunsOn(sha string) []triage.Run
+	// RunsOn returns a workflow's known runs on a commit, oldest first.
+	RunsOn(sha string, workflowID int64) []triage.Run
+	// AllRunsOn does so for every workflow.
+	AllRunsOn(sha string) []triage.Run
+	// RunsAfter yields the later runs of a run's workflow and branch, oldest first.
+	RunsAfter(run triage.Run) iter.Seq[triage.Run]
 	// LatestRuns returns a workflow's last few runs on a branch, newest first.
 	LatestRuns(workflowID int64, branch string) []triage.Run
 	// ListedAt reports whether every run created since then is known.
@@ -39,6 +44,8 @@ type Subject struct {
 	Job triage.Job
 	// SeenAt is when it was first decided on. What came later is hindsight.
 	SeenAt time.Time
+	// ProofOnly asks for no verdict, only for the flakes that the job proves.
+	ProofOnly bool
 }
 
 // Settings are the choices that bear on a verdict.
@@ -51,10 +58,17 @@ type Settings struct {
 func Decide(s Subject, facts Facts, settings Settings) triage.Decision {
 	var needs triage.Needs
 	now := inquiry{Subject: s, Settings: settings, facts: facts, needs: &needs}
-	if !now.readOwnLog() || now.isBystander() {
+	if now.isPlainlyCancelled() || !now.readOwnLog() || now.isBystander() {
 		return triage.Decision{Needs: needs}
 	}
+	if now.own.Class == rules.Unknown { // with nothing else to blame, a gate is itself the failure
+		now.own.Kind = rules.Silent
+	}
 	now.findPull()
+	if s.ProofOnly {
+		flakes := now.provenFlakes()
+		return triage.Decision{Flakes: flakes, Needs: needs}
+	}
 
 	then := now
 	then.cutoff = s.SeenAt
@@ -95,6 +109,7 @@ func (q *inquiry) judge() triage.Verdict {
 		Finding: q.own.Finding, Basis: triage.ByRules, Base: base.state, BaseBranch: base.branch,
 		CauseKey: q.causeKey(), Unread: q.own.Unread != "",
 	}
+	v.LogAwaited = v.Unread && q.own.SettledFor == ""
 	switch {
 	case v.Unread:
 		because(&v, "%s Missing evidence excuses nothing.", q.own.Unread)

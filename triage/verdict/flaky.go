@@ -19,7 +19,7 @@ func (q *inquiry) laterPass() (triage.Job, bool) {
 	}
 	for _, run := range q.repeats() {
 		if jobs, _ := q.jobs(run); run.After(q.Run) && len(triage.Executions(jobs, q.Job.Name)) > 0 {
-			if pass, ok := triage.Pass(jobs, q.Job.Name); ok {
+			if pass, ok := triage.Pass(jobs, q.Job); ok {
 				return pass, true
 			}
 		}
@@ -35,7 +35,7 @@ func (q *inquiry) repeats() []triage.Run {
 		return nil
 	}
 	var earlier, later []triage.Run
-	for _, run := range q.facts.RunsOn(q.Run.HeadSHA) {
+	for _, run := range q.facts.RunsOn(q.Run.HeadSHA, q.Run.WorkflowID) {
 		switch {
 		case !q.canStandForBase(run) || run.Branch != q.Run.Branch || run.SettledAttempts() == 0:
 		case run.After(q.Run):

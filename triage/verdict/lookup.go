@@ -63,7 +63,9 @@ func (q *inquiry) touchesAny(failures []rules.Failure, b base) bool {
 	if b.state == triage.BaseGreen || q.Run.PR == 0 || !q.hasHindsight() {
 		return false
 	}
-	return slices.ContainsFunc(failures, func(f rules.Failure) bool { return f.File != "" && q.diff(b).Touches(f.File) })
+	return slices.ContainsFunc(failures, func(f rules.Failure) bool {
+		return f.File != "" && slices.ContainsFunc(q.diff(b).Files, func(file triage.FileChange) bool { return file.IsSurely(f.File) })
+	})
 }
 
 func (q *inquiry) findPull() {

@@ -8,6 +8,23 @@ import (
 	"whyred/triage"
 )
 
+// isPlainlyCancelled spares a request for each cancelled job where the reason
+// is evident: a newer run had just begun, or a large matrix had just failed.
+func (q *inquiry) isPlainlyCancelled() bool {
+	const moment, largeMatrix = 2 * time.Minute, 16
+	if !q.Job.OnlyCancelled() {
+		return false
+	}
+	justBefore := func(t time.Time) bool { return !t.After(q.Job.CompletedAt) && q.Job.CompletedAt.Sub(t) < moment }
+	if q.Run.Conclusion == triage.Cancelled {
+		for next := range q.facts.RunsAfter(q.Run) {
+			return next.Event == q.Run.Event && next.HeadSHA != q.Run.HeadSHA && justBefore(next.CreatedAt)
+		}
+	}
+	shards := triage.Shards(q.facts.Jobs(q.Run.ID), q.Job.Name)
+	return len(shards) > largeMatrix && slices.ContainsFunc(shards, func(j triage.Job) bool { return j.Conclusion.Failed() && justBefore(j.CompletedAt) })
+}
+
 // isBystander reports whether the job is red only because of something else,
 // and so gets no verdict.
 func (q *inquiry) isBystander() bool {
@@ -16,32 +33,32 @@ func (q *inquiry) isBystander() bool {
 		return true
 	case q.own.Class != rules.Unknown:
 		return false
-	case q.Job.Conclusion == triage.Cancelled && q.Job.FailedStep == 0:
+	case q.Job.OnlyCancelled():
 		return true
-	case q.own.Kind == rules.Cancelled && q.Run.Conclusion == triage.Cancelled:
-		return true
-	case q.own.Kind == rules.Gate && q.hasCulprit(), q.own.Kind == rules.Silent && q.isSilentGate():
-		return true
+	case q.own.Kind == rules.Cancelled:
+		return q.Run.Conclusion == triage.Cancelled || slices.ContainsFunc(q.facts.Jobs(q.Run.ID), func(j triage.Job) bool {
+			return j.ID != q.Job.ID && j.Conclusion.Failed() && !j.CompletedAt.After(q.Job.CompletedAt)
+		})
+	case q.own.Kind == rules.Gate:
+		return q.hasCulprit()
 	}
-	// With nothing else to blame, the author still has to hear of a red job.
-	q.own.Kind = rules.Silent
-	return false
+	return q.isSilentGate()
 }
 
-// isTolerated finds a job under continue-on-error: it failed, and its run passed.
+// isTolerated finds a job under continue-on-error: its run passed, and it did not.
 func (q *inquiry) isTolerated() bool {
 	if q.Run.Conclusion != triage.Success || q.Job.IsStandIn() {
 		return false
 	}
 	jobs, _ := q.jobs(q.Run)
-	return slices.ContainsFunc(triage.Executions(jobs, q.Job.Name), func(j triage.Job) bool { return j.ID == q.Job.ID })
+	return slices.ContainsFunc(triage.Executions(jobs, q.Job.Name), func(j triage.Job) bool { return j.Conclusion.Suspect() })
 }
 
 // hasCulprit reports whether a gate had anything to report, in its own workflow
 // or in another on the same commit.
 func (q *inquiry) hasCulprit() bool {
 	inOwnRun := slices.ContainsFunc(q.siblings(), func(j triage.Job) bool { return j.Conclusion != triage.Success })
-	return inOwnRun || q.Run.Conclusion == triage.Cancelled || slices.ContainsFunc(q.facts.RunsOn(q.Run.HeadSHA), func(r triage.Run) bool {
+	return inOwnRun || q.Run.Conclusion == triage.Cancelled || slices.ContainsFunc(q.facts.AllRunsOn(q.Run.HeadSHA), func(r triage.Run) bool {
 		return r.WorkflowID != q.Run.WorkflowID && (r.Attempt > 1 || r.Conclusion != triage.Success && r.Conclusion != triage.Skipped)
 	})
 }
@@ -55,7 +72,9 @@ func (q *inquiry) isSilentGate() bool {
 	}
 	siblings := q.siblings()
 	waitedForAll := !slices.ContainsFunc(siblings, func(j triage.Job) bool { return j.CompletedAt.After(q.Job.StartedAt) })
-	return waitedForAll && slices.ContainsFunc(siblings, func(j triage.Job) bool { return j.Conclusion.Suspect() })
+	return waitedForAll && slices.ContainsFunc(siblings, func(j triage.Job) bool {
+		return j.Conclusion.Suspect() && j.Attempt == q.Job.Attempt && !j.Copy
+	})
 }
 
 // siblings returns the run's other checks, as they stood in the job's attempt.

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -169,7 +170,15 @@ func (v *view) runsWhere(keep func(*triage.Run) bool) (runs []triage.Run) {
 	return runs
 }
 
-func (v *view) RunsOn(sha string) []triage.Run {
+func (v *view) RunsOn(sha string, workflowID int64) []triage.Run {
+	return v.runsWhere(func(r *triage.Run) bool { return r.HeadSHA == sha && r.WorkflowID == workflowID })
+}
+
+func (v *view) RunsAfter(first triage.Run) iter.Seq[triage.Run] {
+	return slices.Values(v.runsWhere(func(r *triage.Run) bool { return r.Branch == first.Branch && r.After(first) }))
+}
+
+func (v *view) AllRunsOn(sha string) []triage.Run {
 	return v.runsWhere(func(r *triage.Run) bool { return r.HeadSHA == sha })
 }
 
@@ -210,6 +219,7 @@ func (v *view) Change(r triage.Range) (change triage.Change, ok bool) {
 	if !v.fetched[triage.Need{Kind: triage.NeedChange, Range: r}] {
 		return change, false
 	}
+	change.MergeBase = r.From
 	for _, path := range v.edits[r.To] {
 		change.Files = append(change.Files, triage.FileChange{Path: path})
 	}
