@@ -26,13 +26,13 @@ type automaton struct {
 	mu       sync.Mutex
 	program  *syntax.Prog
 	anchored bool
+	table    []uint16 // a row of transitions for each state, by ASCII character
 	states   []*state // the first is a placeholder for unexplored
 	index    map[string]uint16
 	seen     []bool
 }
 
 type state struct {
-	next     [utf8.RuneSelf]uint16
 	atEnd    uint16
 	wide     rune // the last character beyond ASCII seen here, and where it led
 	wideNext uint16
@@ -52,7 +52,7 @@ func newAutomaton(source string) *automaton {
 	}
 	return &automaton{
 		program: program, anchored: program.StartCond()&syntax.EmptyBeginText != 0,
-		states: []*state{nil, {previous: -1}}, index: map[string]uint16{}, seen: make([]bool, len(program.Inst)),
+		states: []*state{nil, {previous: -1}}, table: make([]uint16, 2*utf8.RuneSelf, 8*utf8.RuneSelf), index: map[string]uint16{}, seen: make([]bool, len(program.Inst)),
 	}
 }
 
@@ -63,25 +63,43 @@ func (a *automaton) matches(text []byte) (matches, known bool) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	s := a.states[1]
+	current := uint16(1)
 	for i := 0; i < len(text); i++ {
+		if i, current = glide(a.table, text, i, current); i == len(text) {
+			break
+		}
 		var next uint16
 		if b := text[i]; b >= utf8.RuneSelf {
 			r, size := utf8.DecodeRune(text[i:])
-			next, i = a.stepWide(s, r), i+size-1
-		} else if next = s.next[b]; next == unexplored {
-			next = a.step(s, rune(b))
-			s.next[b] = next
+			next, i = a.stepWide(a.states[current], r), i+size-1
+		} else if cell := int(current)*utf8.RuneSelf + int(b); a.table[cell] == unexplored {
+			next = a.step(a.states[current], rune(b))
+			a.table[cell] = next
+		} else {
+			next = a.table[cell]
 		}
 		if next >= matched {
 			return next == matched, next != exhausted
 		}
-		s = a.states[next]
+		current = next
 	}
+	s := a.states[current]
 	if s.atEnd == unexplored {
 		s.atEnd = a.step(s, -1)
 	}
 	return s.atEnd == matched, true
+}
+
+// glide follows known transitions for as long as they lead to states.
+func glide(table []uint16, text []byte, i int, current uint16) (int, uint16) {
+	for ; i < len(text) && text[i] < utf8.RuneSelf; i++ {
+		next := table[int(current)*utf8.RuneSelf+int(text[i])]
+		if next == unexplored || next >= matched {
+			break
+		}
+		current = next
+	}
+	return i, current
 }
 
 func (a *automaton) stepWide(from *state, r rune) uint16 {
@@ -148,5 +166,6 @@ func (a *automaton) stateFor(threads []uint32, previous rune) uint16 {
 	}
 	a.index[string(key)] = uint16(len(a.states))
 	a.states = append(a.states, &state{previous: previous, threads: slices.Clone(threads)})
+	a.table = append(a.table, make([]uint16, utf8.RuneSelf)...)
 	return uint16(len(a.states) - 1)
 }

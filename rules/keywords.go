@@ -2,6 +2,7 @@ package rules
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"strings"
@@ -35,9 +36,17 @@ func (g gram) chain() uint32 { return (g & 0xFFFFFF).hash(chainBits) }
 type gramSet [1 << wordBits]uint64
 
 func (g gram) bits() (word uint32, mask uint64) {
-	h := g.hash(wordBits + 12)
-	return h >> 12, 1<<(h&63) | 1<<(h>>6&63)
+	h := g.hash(wordBits + 8)
+	return h >> 8, masks[uint8(h)]
 }
+
+// masks have three bits set each. Looking one up is faster than shifting.
+var masks = func() (table [256]uint64) {
+	for i := range table {
+		table[i] = 1<<(i%64) | 1<<((i*7+i/64*13+5)%64) | 1<<((i*29+i/64*23+17)%64)
+	}
+	return table
+}()
 
 func (s *gramSet) add(g gram) {
 	word, mask := g.bits()
@@ -148,13 +157,29 @@ func commonness(part []byte) int {
 
 // owners appends the owner of each keyword in line, once for each occurrence.
 func (x *keywordIndex) owners(line []byte, found []int32) []int32 {
-	g := gram(' ')
-	for i, b := range line {
-		if g = g.then(b); x.present.has(g) {
-			found = x.confirm(line, i-3, g, found)
-		}
+	if len(line) < 3 {
+		return found
+	}
+	found = x.confirm(line, -1, gramOf(line[:3]), found)
+	for at := x.present.next(line, 0); at >= 0; at = x.present.next(line, at+1) {
+		found = x.confirm(line, at, gramAt(line[at:]), found)
 	}
 	return found
+}
+
+func gramAt(text []byte) gram { return gram(binary.BigEndian.Uint32(text) | 0x20202020) }
+
+// next finds the first gram of the set in line, from a position on. It is the
+// engine's hottest loop, and makes no call so that it stays in registers.
+//
+//go:noinline
+func (s *gramSet) next(line []byte, from int) int {
+	for at := from; at >= 0 && at < len(line)-3; at++ {
+		if s.has(gramAt(line[at : at+4])) {
+			return at
+		}
+	}
+	return -1
 }
 
 func (x *keywordIndex) confirm(line []byte, at int, g gram, found []int32) []int32 {

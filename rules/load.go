@@ -29,7 +29,7 @@ func builtInRules() ([]*rule, error) {
 	var all []*rule
 	for _, file := range packPaths() {
 		text, _ := packFiles.ReadFile(file)
-		pack, err := parsePack(strings.TrimSuffix(path.Base(file), ".toml"), text)
+		pack, err := parsePack(strings.TrimSuffix(path.Base(file), ".toml"), text, toml.Unmarshal)
 		if err != nil {
 			return nil, err
 		}
@@ -38,13 +38,18 @@ func builtInRules() ([]*rule, error) {
 	return all, nil
 }
 
-func parsePack(name string, text []byte) ([]*rule, error) {
+// decodeStrictly refuses unknown keys. It copies the text, so built-in packs face it only in tests.
+func decodeStrictly(text []byte, into any) error {
+	return toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
+}
+
+func parsePack(name string, text []byte, decode func([]byte, any) error) ([]*rule, error) {
 	var pack struct {
 		Unless pattern `toml:"unless"`
 		Looks  []look  `toml:"look"`
 		Rules  []*rule `toml:"rule"`
 	}
-	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&pack)
+	err := decode(text, &pack)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		row, _ := unknown.Errors[0].Position()
 		return nil, fmt.Errorf("%s:%d: unknown key %q; docs/rules.md lists the keys", name, row, strings.Join(unknown.Errors[0].Key(), "."))
@@ -75,7 +80,7 @@ func withTeamRules(builtIn []*rule, name string, text []byte) ([]*rule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	team, err := parsePack(name, text)
+	team, err := parsePack(name, text, decodeStrictly)
 	if err != nil {
 		return nil, err
 	}

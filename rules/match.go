@@ -95,6 +95,9 @@ func newMatcher(e *Engine, step *joblog.Step) *matcher {
 			m.bounded = true
 			continue
 		}
+		if isStackFrame(step.Text(i)) {
+			continue
+		}
 		owners = e.index.owners(step.Text(i), owners[:0])
 		slices.Sort(owners)
 		for _, owner := range slices.Compact(owners) {
@@ -106,6 +109,11 @@ func newMatcher(e *Engine, step *joblog.Step) *matcher {
 		}
 	}
 	return m
+}
+
+// isStackFrame knows the frames of the JVM and Node.js, which no diagnostic starts with.
+func isStackFrame(text []byte) bool {
+	return bytes.HasSuffix(text, []byte(")")) && (bytes.HasPrefix(text, []byte("\tat ")) || bytes.HasPrefix(text, []byte("    at ")))
 }
 
 func (m *matcher) nearEnd(line int) bool { return line >= m.step.Len()-alwaysExamined }
