@@ -83,7 +83,7 @@ func (m *matcher) fallback(ranked []suspect, passedOver []*hit) diagnosis {
 	g.failures = append([]*hit{g.lead}, passedOver...)
 	m.addOtherErrors(&g, ranked, least)
 	// An unknown tool may have reported more, further up than ranking looks.
-	g.partial = g.partial || best.hit == nil && m.step.Len() > wordReach || g.lead.kind == Test && m.step.Len() > hintReach
+	g.partial = g.partial || len(ranked) >= maxSuspects || best.hit == nil && m.step.Len() > wordReach || g.lead.kind == Test && m.step.Len() > hintReach
 	return g
 }
 

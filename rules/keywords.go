@@ -11,7 +11,7 @@ import (
 
 const (
 	wordBits  = 12
-	chainBits = 13
+	chainBits = 14
 	anyDigit  = 1 // stands for \d in a keyword
 )
 
@@ -29,8 +29,7 @@ func gramOf(text []byte) (g gram) {
 
 func (g gram) hash(bits int) uint32 { return uint32(g) * 0x9E3779B1 >> (32 - bits) }
 
-// chain ignores the first byte, which a keyword of three bytes lacks.
-func (g gram) chain() uint32 { return (g & 0xFFFFFF).hash(chainBits) }
+func (g gram) chain() uint32 { return g.hash(chainBits) }
 
 // A gramSet is a Bloom filter: it may hold a few grams that were never added.
 type gramSet [1 << wordBits]uint64
@@ -131,7 +130,8 @@ var frequency = func() (table [256]uint8) {
 var commonGrams = sync.OnceValue(func() *gramSet {
 	const words = "/home/runner/work/ build tests/ test src/ main java format info error: warning: compiling completed downloading installing running using " +
 		"package module python version file found failed passed with from the for and not to in of is lib/ node_modules/ github.com/ https:// cache target " +
-		"request response config server service application connection execute function object internal resolving import process status type name check "
+		"request response config server service application connection execute function object internal resolving import process status type name check " +
+		"command validate example connect convert content string result output update create "
 	var set gramSet
 	for i := 0; i+4 <= len(words); i++ {
 		set.add(gramOf([]byte(words[i : i+4])))
@@ -160,9 +160,11 @@ func (x *keywordIndex) owners(line []byte, found []int32) []int32 {
 	if len(line) < 3 {
 		return found
 	}
+	const lastThree = 0xFFFFFF // the gram of a keyword of three bytes
 	found = x.confirm(line, -1, gramOf(line[:3]), found)
 	for at := x.present.next(line, 0); at >= 0; at = x.present.next(line, at+1) {
-		found = x.confirm(line, at, gramAt(line[at:]), found)
+		g := gramAt(line[at:])
+		found = x.confirm(line, at, g&lastThree, x.confirm(line, at, g, found))
 	}
 	return found
 }
@@ -185,7 +187,7 @@ func (s *gramSet) next(line []byte, from int) int {
 func (x *keywordIndex) confirm(line []byte, at int, g gram, found []int32) []int32 {
 	for n := x.chains[g.chain()]; n != 0; n = x.keywords[n-1].next {
 		k := &x.keywords[n-1]
-		if start := at - int(k.offset); start >= 0 && (k.gram == g || k.offset < 0) && startsWithKeyword(line[start:], k.text) {
+		if start := at - int(k.offset); k.gram == g && start >= 0 && startsWithKeyword(line[start:], k.text) {
 			found = append(found, k.owner)
 		}
 	}

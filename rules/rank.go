@@ -27,6 +27,8 @@ const (
 // How many lines from a step's end are ranked by their words, and by hints.
 const wordReach, hintReach = 400, 3000
 
+const maxSuspects = 100
+
 // cues are words that make a line look like an error, by how much.
 var cues = []struct {
 	score int
@@ -73,7 +75,7 @@ type suspect struct {
 func (m *matcher) rank() []suspect {
 	var ranked []suspect
 	distance, distances := 0, make([]int, m.step.Len())
-	for line := m.step.Len() - 1; line >= max(0, m.step.Len()-hintReach) && len(ranked) < 200; line-- {
+	for line := m.step.Len() - 1; line >= max(0, m.step.Len()-hintReach) && len(ranked) < maxSuspects; line-- {
 		text := m.step.Text(line)
 		if distances[line] = distance; !slices.ContainsFunc(text, isLetter) || m.isExit(line) {
 			continue

@@ -37,9 +37,6 @@ func stableText(text string) string { return stabilise(text, false) }
 func stableName(name string) string { return stabilise(name, true) }
 
 func stabilise(text string, isName bool) string {
-	if !strings.ContainsAny(text, `0123456789/\`) {
-		return text
-	}
 	for _, w := range wildcards {
 		if (w.inNames || !isName) && containsAny(text, w.marks) {
 			text = w.pattern.replace(text, w.with)

@@ -1,6 +1,9 @@
 package rules
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // A slot is a {name} in a template.
 type slot struct {
@@ -14,7 +17,7 @@ func render(template string, value func(slot) string) string {
 	if !strings.Contains(template, "{") {
 		return template
 	}
-	var out []byte
+	out := make([]byte, 0, 2*len(template))
 	optional, complete, inCode := -1, true, false
 	for i := 0; i < len(template); i++ {
 		rest := template[i:]
@@ -45,7 +48,7 @@ func slotName(text string) string {
 		return ""
 	}
 	name, _, closed := strings.Cut(text[1:], "}")
-	if !closed || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_0123456789") != "" {
+	if !closed || strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLower(r) && !unicode.IsDigit(r) }) {
 		return ""
 	}
 	return name
