@@ -172,13 +172,27 @@ func (x *keywordIndex) owners(line []byte, found []int32) []int32 {
 func gramAt(text []byte) gram { return gram(binary.BigEndian.Uint32(text) | 0x20202020) }
 
 // next finds the first gram of the set in line, from a position on. It is the
-// engine's hottest loop, and makes no call so that it stays in registers.
-//
-//go:noinline
+// engine's hottest loop, so it tests five grams for each load.
 func (s *gramSet) next(line []byte, from int) int {
-	for at := from; at >= 0 && at < len(line)-3; at++ {
-		if s.has(gramAt(line[at : at+4])) {
-			return at
+	rest := line[from:]
+	for ; len(rest) >= 8; rest = rest[5:] {
+		eight := binary.BigEndian.Uint64(rest) | 0x2020202020202020
+		switch {
+		case s.has(gram(eight >> 32)):
+			return len(line) - len(rest)
+		case s.has(gram(eight >> 24)):
+			return len(line) - len(rest) + 1
+		case s.has(gram(eight >> 16)):
+			return len(line) - len(rest) + 2
+		case s.has(gram(eight >> 8)):
+			return len(line) - len(rest) + 3
+		case s.has(gram(eight)):
+			return len(line) - len(rest) + 4
+		}
+	}
+	for ; len(rest) >= 4; rest = rest[1:] {
+		if s.has(gramAt(rest)) {
+			return len(line) - len(rest)
 		}
 	}
 	return -1

@@ -3,6 +3,7 @@ package rules
 import (
 	"bytes"
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -87,28 +88,45 @@ type lookMemo struct{ from, found int }
 func newMatcher(e *Engine, step *joblog.Step) *matcher {
 	step.Clean()
 	m := &matcher{engine: e, step: step, holds: make([]bool, len(e.needs)), applies: map[*rule]bool{}, counts: map[*rule]int{}, lastLook: map[*look]lookMemo{}}
+	m.findCandidates()
+	return m
+}
+
+var lineSeed = maphash.MakeSeed()
+
+func (m *matcher) findCandidates() {
 	const maxCandidates = 400_000
+	// A third of a long step's text repeats an earlier line, and takes that line's candidates.
+	var recent [1024]struct{ line, first, end int32 }
 	var owners []int32
-	m.candidates = make([]candidate, 0, step.Len())
-	for i := range step.Len() {
-		if len(m.candidates) > maxCandidates && !m.nearEnd(i) {
+	m.candidates = make([]candidate, 0, m.step.Len())
+	for i := range m.step.Len() {
+		text, first := m.step.Text(i), int32(len(m.candidates))
+		if first > maxCandidates && !m.nearEnd(i) {
 			m.bounded = true
 			continue
 		}
-		if isStackFrame(step.Text(i)) {
+		if len(text) == 0 || isStackFrame(text) {
 			continue
 		}
-		owners = e.index.owners(step.Text(i), owners[:0])
+		twin := &recent[maphash.Bytes(lineSeed, text)%uint64(len(recent))]
+		if twin.line > 0 && bytes.Equal(text, m.step.Text(int(twin.line))) {
+			for _, c := range m.candidates[twin.first:twin.end] {
+				m.candidates = append(m.candidates, candidate{int32(i), c.rule})
+			}
+			continue
+		}
+		owners = m.engine.index.owners(text, owners[:0])
 		slices.Sort(owners)
 		for _, owner := range slices.Compact(owners) {
-			if need := int(owner) - len(e.rules); need < 0 {
+			if need := int(owner) - len(m.engine.rules); need < 0 {
 				m.candidates = append(m.candidates, candidate{int32(i), owner})
 			} else if !m.holds[need] {
-				m.holds[need] = bytes.Contains(step.Text(i), []byte(e.needs[need]))
+				m.holds[need] = bytes.Contains(text, []byte(m.engine.needs[need]))
 			}
 		}
+		twin.line, twin.first, twin.end = int32(i), first, int32(len(m.candidates))
 	}
-	return m
 }
 
 // isStackFrame knows the frames of the JVM and Node.js, which no diagnostic starts with.

@@ -2,12 +2,9 @@ package rules
 
 import (
 	"regexp"
+	"strings"
 	"sync"
-	"sync/atomic"
 )
-
-// warmRuns is how often a pattern runs before it earns an automaton.
-const warmRuns = 8
 
 // A pattern is a regular expression that is compiled when first needed:
 // compiling them all would take longer than reading a log.
@@ -15,14 +12,13 @@ type pattern struct{ *expression }
 
 type expression struct {
 	source string
-	runs   atomic.Int32
 
 	compileOnce sync.Once
 	re          *regexp.Regexp
 	err         error
 
-	warmOnce sync.Once
-	fast     *automaton
+	buildOnce sync.Once
+	fast      *automaton
 }
 
 // UnmarshalText keeps the source of the expression.
@@ -42,13 +38,9 @@ func (p pattern) compiled() (*regexp.Regexp, error) {
 	return p.re, p.err
 }
 
-// quickly tells whether text matches, if the pattern has an automaton that can tell.
+// quickly tells whether text matches, if the pattern's automaton can tell.
 func (p pattern) quickly(text []byte) (matches, known bool) {
-	if p.runs.Load() < warmRuns {
-		p.runs.Add(1)
-		return false, false
-	}
-	p.warmOnce.Do(func() { p.fast = newAutomaton(p.source) })
+	p.buildOnce.Do(func() { p.fast = newAutomaton(p.source) })
 	return p.fast.matches(text)
 }
 
@@ -66,8 +58,8 @@ func (p pattern) matches(text []byte) bool {
 
 // capture matches text and returns the named groups that took part.
 func (p pattern) capture(text []byte) (fields, bool) {
-	if matches, known := p.quickly(text); known && !matches {
-		return nil, false
+	if matches, known := p.quickly(text); known && (!matches || !strings.Contains(p.source, "(?P<") && !strings.Contains(p.source, "(?<")) {
+		return nil, matches
 	}
 	re, err := p.compiled()
 	if err != nil {

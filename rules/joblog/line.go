@@ -24,6 +24,9 @@ func eachLine(r *bufio.Reader, visit func(line []byte)) error {
 			}
 			visit(line)
 		}
+		if err == nil {
+			continue
+		}
 		for errors.Is(err, bufio.ErrBufferFull) {
 			_, err = r.ReadSlice('\n')
 		}
