@@ -163,7 +163,8 @@ func combine(steps []stepResult, lead int) Finding {
 	own := len(f.Failures)
 	for i, s := range steps {
 		switch {
-		case i == lead || s.fallout && (i > lead || s.Class != Code) || s.Kind == Gate:
+		case i == lead || s.Kind == Gate:
+		case s.fallout && i > lead && (s.Step.Command == "" || afterthought.matches([]byte(s.Step.Command)) || reportsOutcome.matches([]byte(s.Step.Command))):
 		case !s.ruled && s.passedAfter > 0 && s.Step.Action != "": // an action's chatter, marked as errors
 		case s.Class == Code:
 			f.Failures, f.Truncated = append(f.Failures, s.Failures...), f.Truncated || s.Truncated
@@ -171,7 +172,7 @@ func combine(steps []stepResult, lead int) Finding {
 			if s.firm {
 				own = len(f.Failures)
 			}
-		case s.Kind == Silent && !reportsOutcome.matches([]byte(s.Step.Command)):
+		case s.Kind == Silent && !s.fallout && !reportsOutcome.matches([]byte(s.Step.Command)):
 			f.Truncated = true // it failed for reasons that no list holds
 		}
 	}

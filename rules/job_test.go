@@ -43,6 +43,7 @@ func TestStepThatReallyFailed(t *testing.T) {
 		{"problem matcher in a step that passed", step("npx tsc || true", "##[error]"+typeError) + failedStep("./fetch", dnsError), "infra/network", "resolve host", 0},
 		{"fallout", failedStep("./fetch", dnsError) + step("actions/upload-artifact@v4", noReport), "infra/network", "resolve host", 0},
 		{"fallout is not listed", failedStep("npx tsc", typeError) + step("actions/upload-artifact@v4", noReport), "code/type", "TS2304", 1},
+		{"a later step that only echoes is listed", failedStep("npx tsc", typeError) + failedStep("make docs", "make: *** [docs] Error 1"), "code/type", "TS2304", 2},
 		{"code, then infra", failedStep("npx tsc", typeError) + failedStep("./fetch", dnsError), "code/type", "TS2304", 1},
 		{"infra, then code", failedStep("./fetch", dnsError) + failedStep("npx tsc", typeError), "code/type", "TS2304", 1},
 		{"code and infra in one step", failedStep("./ci", typeError+"\n"+dnsError), "code/type", "TS2304", 1},
