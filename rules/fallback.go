@@ -30,14 +30,18 @@ var (
 
 // isFinal reports whether the step ended on this error, and did not get past it.
 func (m *matcher) isFinal(h *hit, ranked []suspect) bool {
-	const patience = 12
+	// How many ordinary lines may follow: more if the step has no stronger error to offer.
+	patience := 12
+	if len(ranked) > 0 && ranked[0].strength >= strongScore && h.covers(ranked[0].line) {
+		patience = 40
+	}
 	if h.rule.Decisive && m.nearEnd(h.line) {
 		return true
 	}
 	ordinary := 0
 	for line := h.last + 1; line < m.step.Len(); line++ {
 		text := m.step.Text(line)
-		if !slices.ContainsFunc(text, isLetter) || indent(text) > 0 || m.isExit(line) {
+		if !slices.ContainsFunc(text, isLetter) || indent(text) > 0 || m.isExit(line) || stackFrame.matches(text) {
 			continue
 		}
 		i := slices.IndexFunc(ranked, func(s suspect) bool { return s.line == line })

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"hash/maphash"
+	"path"
 	"slices"
 	"strings"
 
@@ -55,6 +56,9 @@ func (h *hit) name(text string) {
 		return strings.TrimSpace(render(template, func(s slot) string { return strings.Join(h.fields.all(s.name), " ") }))
 	}
 	h.test, h.file, h.message = value(h.rule.Test, "test"), relativePath(value(h.rule.File, "file")), value(h.rule.Message, "message")
+	if folder := h.fields.get("folder"); h.file != "" && !strings.Contains(h.file, "/") {
+		h.file = path.Join(folder, h.file)
+	}
 	h.test = strings.TrimSuffix(h.test, ":")
 	if details := h.fields.all("detail"); len(details) > 0 {
 		h.message = strings.Join(append([]string{h.message}, details...), " ")

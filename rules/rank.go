@@ -57,7 +57,7 @@ var cueIndex = sync.OnceValue(func() *keywordIndex {
 
 var (
 	place      = lazyPattern(`^\s*(?:[a-zE]: (?:file://)?)?(?P<file>(?:[A-Za-z]:)?[\w./\\@+-]*\w\.[A-Za-z]\w*)(?::(?P<line>\d+)(?::(?P<column>\d+))?|\((?P<line>\d+)(?:,(?P<column>\d+))?\))[: ]\s*(?P<message>\S.*)`)
-	stackFrame = lazyPattern(`^(?:\[\w+\])?\s+(?:at |from |File "|in )|^\s*>? *\d+ [|│] |^\s*#\d+ +(?:0x|/)`)
+	stackFrame = lazyPattern(`^(?:\[\w+\])?\s+(?:at |from |File "|in )|^\s*>? *\d+ [|│] |^\s*#?\d+:? +(?:0x|/)`)
 	warning    = lazyPattern(`(?i)^\W*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b|Warning: | WARN |level=(?:warn|info|debug)|\[(?:W|I|D|WARN|WARNING|INFO|DEBUG)\]`)
 	retry      = lazyPattern(`(?i)^\W*(?:warning: .*)?(?:retrying|will retry|trying again)\b`)
 	recovery   = lazyPattern(`(?i)\b(?:retrying|will retry|retry \d|trying again|falling back|succeeded|successfully|downloaded|continuing|ignoring|ignored)\b`)
