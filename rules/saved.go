@@ -106,6 +106,10 @@ type zippedLog struct {
 // jobLogs sorts out a run's zip, which holds "0_job.txt" for a whole job,
 // "job/1_step.txt" for its steps, or both.
 func jobLogs(entries []*zip.File) ([]zippedLog, error) {
+	const maxEntries = 20_000
+	if len(entries) > maxEntries {
+		return nil, fmt.Errorf("it holds over %d files, which no run's logs do", maxEntries)
+	}
 	slices.SortStableFunc(entries, func(a, b *zip.File) int {
 		first, _ := entryName(a)
 		second, _ := entryName(b)

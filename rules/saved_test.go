@@ -9,7 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -88,8 +90,27 @@ func TestAFindingForEachFailedJob(t *testing.T) {
 	}
 }
 
+func TestConcurrentReadsAgree(t *testing.T) {
+	shared := must(rules.New(rules.Options{}))
+	var readers sync.WaitGroup
+	for _, path := range fixtureLogs(t) {
+		log := string(readFile(t, path))
+		want := read(t, log)
+		checkFinding(t, want)
+		readers.Go(func() {
+			if got, err := shared.Read(strings.NewReader(log)); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: got %+v, %v", path, got, err)
+			}
+		})
+	}
+	readers.Wait()
+}
+
 func TestBrokenArchives(t *testing.T) {
-	for want, saved := range map[string]string{"gzip file": gzipped(typeError)[:20], "zip file": zipped("0_a.txt", typeError)[:40], "no logs": zipped()} {
+	for want, saved := range map[string]string{
+		"gzip file": gzipped(typeError)[:20], "zip file": zipped("0_a.txt", typeError)[:40], "no logs": zipped(),
+		"over 20000 files": zipped(slices.Repeat([]string{"a/", ""}, 20_001)...),
+	} {
 		if _, err := engine(t).ReadSaved(strings.NewReader(saved)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
