@@ -14,7 +14,7 @@ import (
 // about 50,000 incidents.
 const fillYear = `
 WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20)
-INSERT INTO repos SELECT i, 'acme/repo-' || i, 'main', 'https://github.com/acme/repo-' || i, 0, 1, 1, unixepoch(), 0, 0 FROM n;
+INSERT INTO repos SELECT i, 'acme/repo-' || i, 'main', 'https://github.com/acme/repo-' || i, 0, 1, 1, unixepoch(), 0, 0, 0 FROM n;
 
 WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 199999),
   timed(i, at) AS (SELECT i, unixepoch() - (200000 - i) * 157 FROM n)

@@ -81,6 +81,18 @@ func (tx *Tx) MarkScanned() {
 	tx.exec(`UPDATE repos SET scanned_at = ? WHERE id = ?`, seconds(tx.now), tx.repo.ID)
 }
 
+// NoteModel has the comments on fresh failures looked at again once a model is
+// switched on, so that it explains them.
+func (tx *Tx) NoteModel(on bool) {
+	if !tx.exec(`UPDATE repos SET had_model = ?1 WHERE id = ?2 AND had_model != ?1`, on, tx.repo.ID) || !on {
+		return
+	}
+	for _, pr := range all(tx, itself[int], `SELECT DISTINCT runs.pr FROM cases JOIN jobs ON jobs.id = cases.job_id JOIN runs ON runs.id = jobs.run_id
+		WHERE +cases.repo_id = ? AND failed_at > ?`, tx.repo.ID, seconds(tx.now.Add(-triage.FreshFor))) {
+		tx.QueuePublish(pr)
+	}
+}
+
 // SetupCheckedAt is when copilot-setup-steps.yml was last looked for.
 func (tx *Tx) SetupCheckedAt() (at time.Time) {
 	tx.get([]any{unix{&at}}, `SELECT setup_checked FROM repos WHERE id = ?`, tx.repo.ID)

@@ -20,6 +20,7 @@ const (
 	Decide   Kind = "decide"   // a job
 	Follow   Kind = "follow"   // a job
 	Publish  Kind = "publish"  // a pull request
+	Recheck  Kind = "recheck"  // a pull request, whose comment awaits the reruns
 	Explain  Kind = "explain"  // a job
 	Prune    Kind = "prune"    // nothing
 )
@@ -100,6 +101,31 @@ func (tx *Tx) QueuePublish(pr int) {
 	tx.Queue(Task{Kind: Publish, Key: strconv.Itoa(pr), PR: pr, Lane: lane, At: tx.now})
 }
 
+// A Backlog is the work in hand that could show a pull request's failing tests
+// to be flaky. What has failed and been postponed is not in it.
+type Backlog struct {
+	// Reruns means that known reruns have yet to be read.
+	Reruns bool
+	// Other means that past runs are being listed, or its verdicts made again.
+	Other bool
+	// Awaited means that its comment says so, and has a Recheck.
+	Awaited bool
+}
+
+// Backlog returns a pull request's backlog.
+func (tx *Tx) Backlog(pr int) (b Backlog) {
+	const inHand, rerun = `w.repo_id = ?1 AND due_at = 0`, `runs.attempt > 1 AND NOT runs.fork AND runs.pr != ?2`
+	tx.get([]any{&b.Reruns, &b.Other, &b.Awaited}, `SELECT
+		EXISTS (SELECT 1 FROM work w CROSS JOIN runs ON runs.id = CAST(key AS INTEGER) WHERE `+inHand+` AND kind = ?3 AND `+rerun+`)
+		OR EXISTS (SELECT 1 FROM work w CROSS JOIN jobs ON jobs.id = CAST(key AS INTEGER) CROSS JOIN runs ON runs.id = jobs.run_id
+			WHERE `+inHand+` AND kind = ?4 AND jobs.attempt < runs.attempt AND `+rerun+`),
+		EXISTS (SELECT 1 FROM work w WHERE `+inHand+` AND kind = ?5 AND key = ?6)
+		OR EXISTS (SELECT 1 FROM work w WHERE `+inHand+` AND pr = ?2 AND stage = 1 AND lane != ?7),
+		EXISTS (SELECT 1 FROM work WHERE repo_id = ?1 AND kind = ?8 AND key = ?9)`,
+		tx.repo.ID, pr, Jobs, Decide, History, RunFeed, Backfill, Recheck, strconv.Itoa(pr))
+	return b
+}
+
 // A Claim says which work may start.
 type Claim struct {
 	Lane Lane
@@ -111,7 +137,8 @@ type Claim struct {
 }
 
 // Due returns work that may start, the newest first. Backfill also waits until
-// its repository's past is listed, which saves looking up what is about to come.
+// its repository's past is listed, which saves looking up what is about to come,
+// and a Recheck until the repository has no verdict to make.
 // The limit is a sum because SQLite compiles a statement anew for a bare one.
 func (db *DB) Due(ctx context.Context, c Claim) (tasks []Task, err error) {
 	err = db.View(ctx, triage.Repo{}, func(tx *Tx) {
@@ -123,8 +150,9 @@ func (db *DB) Due(ctx context.Context, c Claim) (tasks []Task, err error) {
 			AND (stage < 2 OR NOT EXISTS (SELECT 1 FROM work e INDEXED BY work_by_pull WHERE e.repo_id = w.repo_id AND e.pr = w.pr
 				AND e.stage BETWEEN 1 AND w.stage - 1 AND e.due_at < ?2 AND (e.lane != ?6 OR w.lane = ?6)))
 			AND (stage = 0 OR lane != ?6 OR NOT EXISTS (SELECT 1 FROM work h WHERE h.repo_id = w.repo_id AND h.kind = ?7 AND h.due_at < ?2))
+			AND (kind != ?8 OR NOT EXISTS (SELECT 1 FROM work e WHERE e.repo_id = w.repo_id AND e.kind IN (?7, ?9, ?10) AND e.due_at < ?2))
 			ORDER BY at DESC LIMIT 0 + ?5`,
-			c.Lane, c.PassStart.UnixNano(), asJSON{c.Repos}, asJSON{c.Running}, c.Limit, Backfill, History)
+			c.Lane, c.PassStart.UnixNano(), asJSON{c.Repos}, asJSON{c.Running}, c.Limit, Backfill, History, Recheck, Jobs, Decide)
 	})
 	return tasks, err
 }

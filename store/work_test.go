@@ -86,3 +86,32 @@ func TestAStaleListingDoesNotUndoARun(t *testing.T) {
 		}
 	})
 }
+
+func TestAnotherWorkflowsRunOnTheBaseWakesNoDecision(t *testing.T) {
+	db := open(t, filepath.Join(t.TempDir(), "whyred.db"))
+	run := triage.Run{ID: 1, Attempt: 1, WorkflowID: 1, HeadSHA: "head", Conclusion: triage.Failure}
+	job := triage.Job{ID: 10, RunID: 1, Attempt: 1, Conclusion: triage.Failure}
+	update(t, db, func(tx *Tx) {
+		tx.SaveRuns([]triage.Run{run})
+		tx.SaveJobs(run, []triage.Job{job})
+		tx.Commit("base")
+		tx.RunsOn("base", run.WorkflowID)
+		tx.SaveDecision(run, job, triage.Decision{})
+		tx.SaveRuns([]triage.Run{{ID: 2, Attempt: 1, WorkflowID: 2, HeadSHA: "base"}})
+	})
+	if woken := due(t, db, Fresh, time.Now()); len(woken) > 0 {
+		t.Errorf("woke %+v", woken)
+	}
+}
+
+func TestABranchsStoryGoesOnInItsPullRequest(t *testing.T) {
+	db := open(t, filepath.Join(t.TempDir(), "whyred.db"))
+	update(t, db, func(tx *Tx) {
+		before := triage.Run{ID: 1, Attempt: 1, Branch: "topic"}
+		tx.putRun(before)
+		tx.putRun(triage.Run{ID: 2, Attempt: 1, Branch: "topic", PR: 7})
+		if later := slices.Collect(tx.RunsAfter(before)); len(later) != 1 {
+			t.Errorf("the later runs are %+v", later)
+		}
+	})
+}

@@ -242,6 +242,8 @@ type Reading struct {
 	// Unread says why the log could not be read. It is empty if it was, or if
 	// annotations explain the failure.
 	Unread string `json:"unread,omitempty"`
+	// Faulted means that it is unread because a request failed.
+	Faulted bool `json:"faulted,omitempty"`
 	// SettledFor is the version of the rules under which trying again is
 	// pointless. It is empty while the log may still arrive.
 	SettledFor string `json:"settled_for,omitempty"`

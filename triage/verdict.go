@@ -34,8 +34,11 @@ type Verdict struct {
 	CauseKey string `json:"cause_key"`
 	// Unread means that neither a log nor annotations could be had.
 	Unread bool `json:"unread,omitempty"`
-	// LogAwaited means that the log may yet arrive.
-	LogAwaited bool `json:"log_awaited,omitempty"`
+	// LogAwaitedUntil is how long an unread log is worth waiting for.
+	LogAwaitedUntil time.Time `json:"log_awaited_until,omitzero"`
+	// RerunsUnread means that reruns which may show its tests to be flaky have
+	// yet to be read. It is set for the comment, and never stored.
+	RerunsUnread bool `json:"-"`
 	// Reasons is the decision, a sentence a step.
 	Reasons []string `json:"reasons,omitempty"`
 }
@@ -46,7 +49,7 @@ const MaxSharedWith = 5
 // Yours reports whether the evidence lays the failure at the author's door.
 // A code verdict that is not Yours means "cannot tell".
 func (v Verdict) Yours() bool {
-	return v.Class == rules.Code && (v.Base == BaseGreen || v.Touched)
+	return v.Class == rules.Code && !v.RerunsUnread && (v.Base == BaseGreen || v.Touched)
 }
 
 // A Basis is the kind of evidence that gave a verdict its class.

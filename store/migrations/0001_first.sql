@@ -11,6 +11,7 @@ CREATE TABLE repos (
   since          INTEGER NOT NULL DEFAULT 0, -- failures from then on get a verdict
   proofs_since   INTEGER NOT NULL DEFAULT 0, -- reruns from then on are read for flakes
   scanned_at     INTEGER NOT NULL DEFAULT 0,
+  had_model      INTEGER NOT NULL DEFAULT 0, -- at the last poll
   setup_checked  INTEGER NOT NULL DEFAULT 0,
   lacks_setup    INTEGER NOT NULL DEFAULT 0  -- copilot-setup-steps.yml
 ) STRICT;

@@ -71,6 +71,8 @@ func quoted(f rules.Finding) string {
 // grounds says why the failure is the author's, or why that is not known.
 func (c cause) grounds() string {
 	switch v := c.Verdict; {
+	case v.RerunsUnread:
+		return "still checking whether it is a known flake"
 	case v.Base == triage.BaseGreen:
 		return "passes on " + c.base()
 	case v.Yours():

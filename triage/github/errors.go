@@ -54,9 +54,6 @@ func (c *Client) explain(resp *gh.Response, err error) error {
 		}
 		return nil
 	}
-	if exhausted, ok := errors.AsType[*gh.RateLimitError](err); ok {
-		return &LimitError{Until: exhausted.Rate.Reset.Time}
-	}
 	if exchange, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && exchange.Response != nil && exchange.Response.StatusCode == http.StatusUnauthorized {
 		return c.unauthorized()
 	}

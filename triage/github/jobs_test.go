@@ -73,3 +73,21 @@ func TestTheLogHostGetsNoTokenAndItsAddressStaysSecret(t *testing.T) {
 		t.Errorf("a stalled download gave %v", err)
 	}
 }
+
+func TestSpentQuotaThatResetsSoonIsSatOut(t *testing.T) {
+	reset := time.Now().Add(2 * time.Second).Unix()
+	client, repo := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-RateLimit-Limit", "5000")
+		w.Header().Set("X-RateLimit-Remaining", "0")
+		w.Header().Set("X-RateLimit-Reset", fmt.Sprint(reset))
+		fmt.Fprint(w, `{"total_count": 0, "jobs": []}`)
+	})
+	for range 2 {
+		if _, err := client.Jobs(t.Context(), repo, 1); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if time.Now().Unix() < reset {
+		t.Error("a request was sent with no quota left")
+	}
+}

@@ -84,6 +84,8 @@ func (p *pacer) RoundTrip(req *http.Request) (*http.Response, error) {
 		p.meter.count(resp)
 		until := p.observe(resp, isRateLimit(resp), time.Now())
 		if until.IsZero() {
+			// Told of a spent quota, go-github would refuse requests that a short wait allows.
+			resp.Header.Del("X-RateLimit-Reset")
 			return resp, nil
 		}
 		resp.Body.Close()

@@ -4,12 +4,24 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"whyred/store"
 	"whyred/triage"
 	"whyred/triage/github"
 	"whyred/triage/outcome"
 )
+
+// replicaLag is the pause before asking again about an absence that would be
+// stored for good: one of GitHub's replicas can be behind the others.
+const replicaLag = 500 * time.Millisecond
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
 
 // fetch gets and stores a fact. Tasks that need the same one share the request,
 // except across urgencies: backfill may be made to wait.
@@ -41,6 +53,10 @@ func (w worker) fetchJobs(ctx context.Context, runID int64) error {
 		return err
 	}
 	jobs, err := w.gh.Jobs(ctx, w.repo, runID)
+	if err == nil && len(jobs) == 0 && run.Conclusion == triage.Failure && w.db.Now().Sub(run.StartedAt) < triage.FreshFor {
+		pause(ctx, replicaLag)
+		jobs, err = w.gh.Jobs(ctx, w.repo, runID)
+	}
 	if github.Absent(err) { // deleted, which must not read as "the check did not run"
 		return errLater
 	} else if err != nil {
@@ -121,6 +137,10 @@ func (w worker) fetchChange(ctx context.Context, r triage.Range) error {
 		return err
 	}
 	change, err := w.gh.Compare(ctx, w.repo, r.From, r.To)
+	if github.Absent(err) {
+		pause(ctx, replicaLag)
+		change, err = w.gh.Compare(ctx, w.repo, r.From, r.To)
+	}
 	if err == nil && r.OwnOf != 0 && (change.TookInBase || change.Rewritten) {
 		change, err = w.withoutBase(ctx, change, r, pull)
 	}

@@ -59,6 +59,7 @@ func (w worker) poll(ctx context.Context) error {
 			w.queueHistory(tx, name)
 		}
 		tx.MarkScanned()
+		tx.NoteModel(w.model != nil)
 		setupChecked = tx.SetupCheckedAt()
 	}); err != nil {
 		return err

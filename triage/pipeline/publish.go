@@ -24,6 +24,8 @@ type thread struct {
 	posted store.Posted
 	// idle means that there is no comment and no call for one, or none to add.
 	idle bool
+	// early means that work in hand may yet excuse a test that the comment blames.
+	early bool
 }
 
 // publish acts on a pull request's commands, and brings its comment up to date.
@@ -55,6 +57,9 @@ func (w worker) keepCurrent(ctx context.Context, pr int) error {
 		case !w.mayPost():
 			err = w.withhold(ctx, t)
 		case t.posted.CommentID == 0 && !looked:
+			if t.early {
+				w.awaitBacklog(ctx, pr)
+			}
 			if err := w.look(ctx, pr); err != nil {
 				return err
 			}
@@ -81,6 +86,8 @@ func (w worker) survey(ctx context.Context, pr int) (t thread, err error) {
 		mayExist := t.posted.CommentID != 0 || t.posted.Suspected && pull.Open() && w.mayPost()
 		if t.idle = !known || len(in.Cases) == 0 || t.Frozen || !t.Open && !mayExist; t.idle {
 			t.Needs = nil
+		} else if w.mayPost() {
+			holdBlame(tx, &t)
 		}
 		return t.Needs, func() {}
 	})

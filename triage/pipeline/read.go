@@ -136,7 +136,7 @@ func (w worker) unread(job triage.Job, old triage.Reading, cause error) (triage.
 	}
 	reading := old
 	if old.Version == "" || old.Unread != "" {
-		reading = triage.Reading{Finding: unknown(rules.Silent, why, nextStep), Version: w.engine.Version(), Unread: why}
+		reading = triage.Reading{Finding: unknown(rules.Silent, why, nextStep), Version: w.engine.Version(), Unread: why, Faulted: err != nil}
 	}
 	if final {
 		reading.SettledFor = w.engine.Version()

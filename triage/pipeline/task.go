@@ -105,6 +105,8 @@ func (w worker) handle(ctx context.Context) (err error) {
 		return w.follow(ctx, t.Number())
 	case store.Publish:
 		return w.publish(ctx, t.PR)
+	case store.Recheck:
+		return w.update(ctx, func(tx *store.Tx) { tx.QueuePublish(t.PR) })
 	case store.Explain:
 		return w.explainInComment(ctx, t.PR, t.Number())
 	case store.Prune:

@@ -17,6 +17,7 @@ type Facts interface {
 	// FailedHeads counts a pull request's heads that had failed by then.
 	FailedHeads(pr int, t time.Time) int
 	Jobs(runID int64) []triage.Job
+	Change(r triage.Range) (triage.Change, bool)
 }
 
 // A Thread is a pull request with its failures and its accepted commands, both
@@ -66,10 +67,7 @@ func Of(t Thread, facts Facts, settings Settings, now time.Time) Plan {
 		return invited || news && (!settings.OnlyWhenNotYours || c.Verdict.Class.Excused())
 	})
 	// The first text is the one that is emailed.
-	const logLag = 5 * time.Minute
-	plan.Wait = plan.Open && !slices.ContainsFunc(plan.Failing, func(c triage.Case) bool {
-		return !c.Verdict.LogAwaited || now.Sub(c.Job.CompletedAt) > logLag
-	})
+	plan.Wait = plan.Open && !slices.ContainsFunc(plan.Failing, func(c triage.Case) bool { return now.After(c.Verdict.LogAwaitedUntil) })
 	if settings.HasModel && t.Pull.Open() && len(plan.Failing) > 0 {
 		plan.ModelStopped = facts.FailedHeads(t.Pull.Number, now) > headCeiling
 		plan.Ask = questions(plan.Standing, asked, now)
@@ -136,7 +134,7 @@ func (s *survey) standing() triage.Standing {
 	}
 	slices.Sort(standing.Unverified)
 	standing.Unverified = slices.Compact(standing.Unverified)
-	standing.Weakened = weakenedFiles(s.Cases)
+	standing.Weakened = s.weakenedFiles()
 	return standing
 }
 
@@ -225,17 +223,39 @@ func (s *survey) verified(c triage.Case) bool {
 	return false
 }
 
-func weakenedFiles(cases []triage.Case) []triage.FileChange {
+// weakenedFiles lists the weakenings that made a check pass, and still stand.
+func (s *survey) weakenedFiles() []triage.FileChange {
 	var files []triage.FileChange
-	for _, c := range cases {
+	seen := map[[2]string]bool{}
+	for _, c := range slices.Backward(s.Cases) { // a streak shares the fix of its last failure
 		if c.Outcome != triage.Weakened {
 			continue
 		}
 		for _, file := range c.Fix.Files {
-			if file.Weakens != "" && !slices.ContainsFunc(files, func(named triage.FileChange) bool { return named.Path == file.Path }) {
+			key := [2]string{c.Fix.SHA, file.Path}
+			named := slices.ContainsFunc(files, func(other triage.FileChange) bool { return other.Path == file.Path })
+			if file.Weakens != "" && !seen[key] && !named && !s.undone(c, file) {
 				files = append(files, file)
 			}
+			seen[key] = seen[key] || file.Weakens != ""
 		}
 	}
 	return files
+}
+
+// undone reports whether a later commit took a weakening back: the change from
+// the failure to the present head no longer holds it.
+func (s *survey) undone(c triage.Case, file triage.FileChange) bool {
+	if c.Fix.SHA == s.Pull.HeadSHA || c.Run.Event == triage.MergeGroup {
+		return false
+	}
+	r := triage.Range{From: c.Run.HeadSHA, To: s.Pull.HeadSHA, OwnOf: s.Pull.Number}
+	change, ok := s.facts.Change(r)
+	if !ok {
+		s.needs.Add(triage.Need{Kind: triage.NeedChange, Range: r})
+	}
+	return ok && !change.Partial && !slices.ContainsFunc(change.Files, func(now triage.FileChange) bool {
+		// A dropped shard shows in no patch, so any edit of the workflow may be it.
+		return (now.Path == file.Path || now.Previous == file.Path) && (now.Weakens != "" || now.Is(c.Run.Path))
+	})
 }

@@ -122,14 +122,16 @@ func (q *inquiry) latestShards(runs []triage.Run) (shards []triage.Job, pending 
 func failed(j triage.Job) bool { return j.Conclusion.Failed() }
 
 // results keeps the shards that passed or failed. A cancelled one may have timed
-// out, which is a failure; if not, the passes beside it prove nothing.
+// out, which is a failure; if not, the passes beside it prove nothing. Nor may
+// an older failure speak for a shard that has passed since.
 func (q *inquiry) results(shards []triage.Job) (_ []triage.Job, known bool) {
 	shards = q.likeliestFirst(shards)
 	cancelled := slices.IndexFunc(shards, func(j triage.Job) bool { return j.Conclusion == triage.Cancelled })
 	if cancelled >= 0 && !slices.ContainsFunc(shards, failed) {
 		reading, ok := q.reading(shards[cancelled].ID)
 		if reading.Class == rules.Unknown || !ok {
-			return nil, ok && reading.Unread == ""
+			passed := shards[0].Name == q.Job.Name && shards[0].Conclusion == triage.Success
+			return nil, ok && reading.Unread == "" && !passed
 		}
 		shards[cancelled].Conclusion = triage.TimedOut
 	}

@@ -58,6 +58,11 @@ type Settings struct {
 func Decide(s Subject, facts Facts, settings Settings) triage.Decision {
 	var needs triage.Needs
 	now := inquiry{Subject: s, Settings: settings, facts: facts, needs: &needs}
+	if s.ProofOnly {
+		if _, passed := now.laterPass(); !passed { // so its log is not worth a request
+			return triage.Decision{Needs: needs}
+		}
+	}
 	if now.isPlainlyCancelled() || !now.readOwnLog() || now.isBystander() {
 		return triage.Decision{Needs: needs}
 	}
@@ -109,9 +114,9 @@ func (q *inquiry) judge() triage.Verdict {
 		Finding: q.own.Finding, Basis: triage.ByRules, Base: base.state, BaseBranch: base.branch,
 		CauseKey: q.causeKey(), Unread: q.own.Unread != "",
 	}
-	v.LogAwaited = v.Unread && q.own.SettledFor == ""
 	switch {
 	case v.Unread:
+		v.LogAwaitedUntil = q.logAwaitedUntil()
 		because(&v, "%s Missing evidence excuses nothing.", q.own.Unread)
 		return v
 	case v.Class == rules.Infra || v.Class == rules.Secret:
@@ -131,6 +136,19 @@ func (q *inquiry) judge() triage.Verdict {
 		q.judgeFailures(&v, base)
 	}
 	return v
+}
+
+// logAwaitedUntil gives a late log a few minutes from the job's end, and one
+// that a fault kept back as long from the first try.
+func (q *inquiry) logAwaitedUntil() time.Time {
+	const patience = 5 * time.Minute
+	switch {
+	case q.own.SettledFor != "":
+		return time.Time{}
+	case q.own.Faulted:
+		return q.SeenAt.UTC().Truncate(time.Second).Add(patience)
+	}
+	return q.Job.CompletedAt.Add(patience)
 }
 
 // judgeFailures excuses the job only if each of its failures has a witness.

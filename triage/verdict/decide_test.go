@@ -71,6 +71,17 @@ func TestDecide(t *testing.T) {
 			first.Event, w.main = triage.Push, first.HeadSHA
 			return w.start(triage.Run{Event: triage.Push, Branch: first.Branch, PR: first.PR, HeadSHA: w.commit()}, fails("unit", old))
 		}, rules.Code, triage.BaseGreen, ""},
+		{"another pull request's red head hides the green commit beneath it", func(w *world) *triage.Run {
+			w.push(passes("unit"))
+			w.main = w.pull(nil, fails("unit", old)).HeadSHA
+			return w.pull(nil, fails("unit", old))
+		}, rules.Code, triage.BaseNotObserved, ""},
+		{"a queue's entry answers for each of its commits", func(w *world) *triage.Run {
+			w.push(fails("fmt", bare))
+			pr := w.pull(nil, passes("fmt")).PR
+			w.main = w.commit("a.go")
+			return w.start(triage.Run{Event: triage.MergeGroup, Branch: "queue", PR: pr, HeadSHA: w.commit()}, fails("fmt", bare))
+		}, rules.Code, triage.BaseRed, ""},
 		{"matrix twins do not add up", func(w *world) *triage.Run {
 			w.push(fails("lint (1)", lint("a.go", 1)), fails("lint (2)", lint("a.go", 1)))
 			return w.pull(nil, fails("lint (1)", lint("a.go", 2)))
@@ -189,6 +200,11 @@ func TestBystandersGetNoVerdict(t *testing.T) {
 		},
 		"a tolerated job": func(w *world) *triage.Run {
 			run := w.pull(nil, fails("nightly", test("a")))
+			run.Conclusion = triage.Success
+			return run
+		},
+		"a tolerated job that failed its rerun too": func(w *world) *triage.Run {
+			run := w.rerun(w.pull(nil, fails("nightly", test("a"))), fails("nightly", test("a")))
 			run.Conclusion = triage.Success
 			return run
 		},

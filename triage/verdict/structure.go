@@ -18,10 +18,12 @@ func (q *inquiry) isPlainlyCancelled() bool {
 	justBefore := func(t time.Time) bool { return !t.After(q.Job.CompletedAt) && q.Job.CompletedAt.Sub(t) < moment }
 	if q.Run.Conclusion == triage.Cancelled {
 		for next := range q.facts.RunsAfter(q.Run) {
-			return next.Event == q.Run.Event && next.HeadSHA != q.Run.HeadSHA && justBefore(next.CreatedAt)
+			if next.Event == q.Run.Event || next.CreatedAt.After(q.Job.CompletedAt) { // else a push's twin
+				return next.HeadSHA != q.Run.HeadSHA && justBefore(next.CreatedAt)
+			}
 		}
 	}
-	shards := triage.Shards(q.facts.Jobs(q.Run.ID), q.Job.Name)
+	shards := triage.Shards(q.attempt(), q.Job.Name)
 	return len(shards) > largeMatrix && slices.ContainsFunc(shards, func(j triage.Job) bool { return j.Conclusion.Failed() && justBefore(j.CompletedAt) })
 }
 
@@ -36,13 +38,25 @@ func (q *inquiry) isBystander() bool {
 	case q.Job.OnlyCancelled():
 		return true
 	case q.own.Kind == rules.Cancelled:
-		return q.Run.Conclusion == triage.Cancelled || slices.ContainsFunc(q.facts.Jobs(q.Run.ID), func(j triage.Job) bool {
-			return j.ID != q.Job.ID && j.Conclusion.Failed() && !j.CompletedAt.After(q.Job.CompletedAt)
-		})
+		return q.Run.Conclusion == triage.Cancelled || slices.ContainsFunc(q.attempt(), q.mayHaveStoppedIt)
 	case q.own.Kind == rules.Gate:
 		return q.hasCulprit()
 	}
 	return q.isSilentGate()
+}
+
+// mayHaveStoppedIt reports whether a job had failed of itself when the subject ended.
+func (q *inquiry) mayHaveStoppedIt(j triage.Job) bool {
+	if j.ID == q.Job.ID || !j.Conclusion.Failed() || j.CompletedAt.After(q.Job.CompletedAt) {
+		return false
+	}
+	reading, ok := q.reading(j.ID)
+	return ok && reading.Kind != rules.Cancelled
+}
+
+// attempt returns the jobs that ran in the subject's attempt.
+func (q *inquiry) attempt() []triage.Job {
+	return slices.DeleteFunc(slices.Clone(q.facts.Jobs(q.Run.ID)), func(j triage.Job) bool { return j.Attempt != q.Job.Attempt || j.Copy })
 }
 
 // isTolerated finds a job under continue-on-error: its run passed, and it did not.

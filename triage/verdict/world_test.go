@@ -220,8 +220,10 @@ func (v *view) Change(r triage.Range) (change triage.Change, ok bool) {
 		return change, false
 	}
 	change.MergeBase = r.From
-	for _, path := range v.edits[r.To] {
-		change.Files = append(change.Files, triage.FileChange{Path: path})
+	for sha := r.To; sha != r.From && sha != ""; sha = v.commits[sha].Parent {
+		for _, path := range v.edits[sha] {
+			change.Files = append(change.Files, triage.FileChange{Path: path})
+		}
 	}
 	return change, true
 }

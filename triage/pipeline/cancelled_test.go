@@ -1,0 +1,155 @@
+package pipeline_test
+
+import (
+	"net/http"
+	"strconv"
+	"testing"
+	"time"
+
+	"whyred/fixtures/hub"
+	"whyred/fixtures/tool"
+	"whyred/rules"
+)
+
+const annotations = "/annotations"
+
+// stoppedShards are n shards of unit that fail-fast cancelled.
+func stoppedShards(n int) []hub.Plan {
+	values := make([]string, n)
+	for i := range values {
+		values[i] = strconv.Itoa(i + 1)
+	}
+	return hub.Cancel(unit, hub.FailFast).Matrix(values...)
+}
+
+// cutOff is a job that GitHub marks as failed, though its step was only cancelled.
+func cutOff(name string) hub.Plan {
+	return hub.Fail(name, hub.Step{Command: "make test"}).WithLog("##[group]Run make test\n##[endgroup]\n##[error]The operation was canceled.\n")
+}
+
+func TestTimeoutIsFoundAmongCancelledSiblings(t *testing.T) {
+	for _, name := range []string{"unit (0)", "browser"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			run := w.open().Run(append([]hub.Plan{hub.Cancel(name, hub.TimedOut)}, stoppedShards(20)...)...)
+			w.scan()
+			w.wantOnly(run.Job(name))
+			equal(t, "kind", w.want(run.Job(name), rules.Infra).Verdict.Kind, rules.Timeout)
+		})
+	}
+}
+
+func TestTimeoutWhoseAnnotationsFailIsNotTakenForASibling(t *testing.T) {
+	w := newWorld(t)
+	run := w.open().Run(append(stoppedShards(4), hub.Fail("unit (0)", tool.Pytest(refund)), hub.Cancel("browser", hub.TimedOut))...)
+	lift := w.Inject(hub.Fault{Path: strconv.FormatInt(run.Job("browser").ID, 10) + annotations, Status: http.StatusBadGateway})
+	w.scanFails("502")
+	lift()
+	w.scan()
+	w.wantOnly(run.Job("unit (0)"), run.Job("browser"))
+}
+
+func TestLargeMatrixThatFailedFastCostsNoAnnotations(t *testing.T) {
+	w := newWorld(t)
+	jobs := append(stoppedShards(20), hub.Fail("unit (0)", tool.Pytest(refund)))
+	run := w.open().Run(jobs...)
+	w.scan()
+	w.Advance(time.Hour)
+	run.Rerun(jobs...)
+	w.scan()
+	w.wantOnly(run.Job("unit (0)"), run.JobIn(2, "unit (0)"))
+	equal(t, "requests for annotations", w.requests(annotations), 0)
+}
+
+func TestShardOfALargeMatrixCanTimeOutLongAfterAnotherFailed(t *testing.T) {
+	w := newWorld(t)
+	run := w.open().Run(append(stoppedShards(20), hub.Fail("unit (0)", tool.Pytest(refund)), hub.Cancel("unit (slow)", hub.TimedOut).Lasting(45*time.Minute))...)
+	w.scan()
+	w.wantOnly(run.Job("unit (0)"), run.Job("unit (slow)"))
+	equal(t, "requests for annotations", w.requests(annotations), 1)
+}
+
+func TestRunCancelledAsANewerOneBeganCostsNoAnnotations(t *testing.T) {
+	w := newWorld(t)
+	pr := w.open()
+	pushed := hub.Trigger{Pull: pr, Event: "push"}
+	runs := []*hub.Run{w.repo.Trigger(pushed, hub.Running(unit)), pr.Run(hub.Running(unit))}
+	w.Advance(10 * time.Minute)
+	w.repo.Trigger(hub.Trigger{Pull: pr.Push(nil), Event: "push"}, hub.Running(unit))
+	pr.Run(hub.Running(unit))
+	for _, run := range runs {
+		run.Finish(hub.Cancel(unit, hub.Superseded).Lasting(time.Second))
+	}
+	w.scan()
+	w.wantOnly()
+	equal(t, "requests for annotations", w.requests(annotations), 0)
+}
+
+func TestNewerRunExplainsNoOtherCancellation(t *testing.T) {
+	for name, newer := range map[string]func(w *world, end func()){
+		"it began long before": func(w *world, end func()) {
+			w.repo.Push(nil).Run(hub.Pass(unit))
+			w.Advance(30 * time.Minute)
+			end()
+		},
+		"it began afterwards": func(w *world, end func()) {
+			end()
+			w.repo.Push(nil).Run(hub.Pass(unit))
+		},
+		"it is of the same commit": func(w *world, end func()) {
+			w.repo.Run(hub.Running(unit))
+			end()
+		},
+		"another event began it": func(w *world, end func()) {
+			w.repo.Push(nil).Trigger(hub.Trigger{Event: "schedule"}, hub.Running(unit))
+			end()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			run := w.repo.Run(hub.Running(unit))
+			newer(w, func() { run.Finish(hub.Cancel(unit, hub.TimedOut)) })
+			w.scan()
+			w.want(run.Job(unit), rules.Infra)
+		})
+	}
+}
+
+func TestCutOffJobIsABystanderOnlyBesideARealFailure(t *testing.T) {
+	for name, story := range map[string]func(pr *hub.Pull) []*hub.Job{
+		"a sibling failed": func(pr *hub.Pull) []*hub.Job {
+			return []*hub.Job{pr.Run(cutOff("unit (1)"), hub.Fail("unit (2)", tool.Pytest(refund))).Job("unit (2)")}
+		},
+		"two were cut off together": func(pr *hub.Pull) []*hub.Job {
+			run := pr.Run(cutOff(unit), cutOff(lint))
+			return []*hub.Job{run.Job(unit), run.Job(lint)}
+		},
+		"an earlier attempt failed": func(pr *hub.Pull) []*hub.Job {
+			run := pr.Run(unitFails(refund), lintFails(needless)).Rerun(cutOff(unit))
+			return []*hub.Job{run.Job(unit), run.Job(lint), run.JobIn(2, unit)}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			judged := story(w.open())
+			w.scan()
+			w.wantOnly(judged...)
+		})
+	}
+}
+
+func TestSilentJobRerunAloneIsNoGate(t *testing.T) {
+	w := newWorld(t)
+	silent := hub.Fail("verify", tool.Silent()).Lasting(time.Second)
+	run := w.open().Run(lintFails(needless), silent).Rerun(silent)
+	w.scan()
+	w.want(run.JobIn(2, "verify"), rules.Unknown)
+}
+
+func TestTestThatFailedBeforeATimeoutIsNeverExcused(t *testing.T) {
+	w := newWorld(t)
+	base := w.repo.Run(unitFails(refund))
+	run := w.open().Run(hub.Cancel(unit, hub.TimedOut).WithLog(base.Job(unit).Log()))
+	w.scan()
+	equal(t, "the list is incomplete", w.want(run.Job(unit), rules.Code).Verdict.Truncated, true)
+}
