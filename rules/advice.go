@@ -208,8 +208,11 @@ func (f *Finding) aimAt(failures []Failure) {
 	}
 	f.follow(lead.Advice, strings.Join(files, " "))
 	f.Kind, f.Tractability, f.Cause, f.Fingerprint = lead.Kind, Tiers[tier], &lead.At, fingerprint(lead.At.Text)
-	if others > 0 {
-		f.Summary = fmt.Sprintf("%s (and %d more).", strings.TrimSuffix(f.Summary, "."), others)
+	switch summary := strings.TrimSuffix(f.Summary, "."); {
+	case others > 0 && f.Truncated:
+		f.Summary = fmt.Sprintf("%s (and at least %d more).", summary, others)
+	case others > 0:
+		f.Summary = fmt.Sprintf("%s (and %d more).", summary, others)
 	}
 }
 

@@ -177,6 +177,9 @@ func (e *Engine) readStep(step *joblog.Step, lossy bool) stepResult {
 	}
 	result.Evidence = d.evidence(g, totals)
 	if len(g.failures) > 0 {
+		if d.bounded { // the list can excuse nothing, so a sample serves as well
+			g.failures = g.failures[:min(len(g.failures), floodSample)]
+		}
 		list, cut := d.tally(g.failures)
 		list[0].identity += g.context
 		for i, l := range list {

@@ -11,6 +11,7 @@ import (
 
 const (
 	maxFailures   = 200
+	floodSample   = 50 // failures listed when there are too many to examine
 	quotedInFull  = 30 // failures that keep their own lines, besides At
 	maxQuoteLines = 8
 )

@@ -176,10 +176,10 @@ func combine(steps []stepResult, lead int) Finding {
 			f.Truncated = true // it failed for reasons that no list holds
 		}
 	}
-	f.aimAt(f.Failures[:own])
 	if !steps[lead].firm {
-		f.aimAt(f.Failures[:1])
+		own = 1
 	}
+	f.aimAt(f.Failures[:own])
 	if len(f.Failures) > maxFailures {
 		f.Failures, f.Truncated = f.Failures[:maxFailures], true
 	}

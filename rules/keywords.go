@@ -164,7 +164,11 @@ func (x *keywordIndex) owners(line []byte, found []int32) []int32 {
 	found = x.confirm(line, -1, gramOf(line[:3]), found)
 	for at := x.present.next(line, 0); at >= 0; at = x.present.next(line, at+1) {
 		g := gramAt(line[at:])
-		found = x.confirm(line, at, g&lastThree, x.confirm(line, at, g, found))
+		for _, g := range [...]gram{g, g & lastThree} {
+			if x.chains[g.chain()] != 0 {
+				found = x.confirm(line, at, g, found)
+			}
+		}
 	}
 	return found
 }
