@@ -2,8 +2,10 @@ package pipeline_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +43,7 @@ func measureFleet(b *testing.B, months int) {
 	f.SetLatency(latency)
 	daemon := f.command(passEvery)
 	var output bytes.Buffer
-	daemon.Stdout, daemon.Stderr = &output, &output
+	daemon.Stdout, daemon.Stderr = &output, os.Stderr
 	stop, err := daemon.StdinPipe()
 	if err == nil {
 		err = daemon.Start()
@@ -64,8 +66,8 @@ func measureFleet(b *testing.B, months int) {
 	b.ReportMetric(slices.Max(duringBackfill).Seconds(), "worst-s/comment-in-backfill")
 	b.ReportMetric(slices.Max(afterwards).Seconds(), "worst-s/comment")
 
-	if stop.Close(); daemon.Wait() != nil {
-		b.Fatalf("the daemon failed: %s", &output)
+	if err := errors.Join(stop.Close(), daemon.Wait()); err != nil {
+		b.Fatalf("the daemon failed: %v", err)
 	}
 	if peak, err := strconv.ParseFloat(strings.TrimSpace(output.String()), 64); err == nil {
 		b.ReportMetric(peak/1024, "peak-MiB")
@@ -103,6 +105,7 @@ func newFleet(b *testing.B, months int) *fleet {
 	server.SetQuota(10_000_000, time.Hour)
 	f := &fleet{world: worldOn(b, server)}
 	f.Options.Repos, f.Options.Lookback = []string{"acme/*"}, span+day
+	f.patience = 10 * time.Minute // a first pass over the fleet is long on a busy machine
 	for n := range fleetSize {
 		repo := server.NewRepo(fmt.Sprint("acme/service-", n), nil)
 		repo.Describe(strings.Repeat("padding ", 600)) // a run is then 11 kB, as on GitHub

@@ -99,6 +99,8 @@ type world struct {
 	repo *hub.Repo
 	// login is whom whyred writes as.
 	login string
+	// patience bounds await.
+	patience time.Duration
 }
 
 func newWorld(t *testing.T) *world {
@@ -118,7 +120,7 @@ func startWorld(t testing.TB, config hub.Config) *world {
 }
 
 func worldOn(t testing.TB, server *hub.Server) *world {
-	w := &world{TB: t, Server: server, login: hub.Login, setup: setup{
+	w := &world{TB: t, Server: server, login: hub.Login, patience: time.Minute, setup: setup{
 		Database: filepath.Join(t.TempDir(), "whyred.db"),
 		GitHub:   github.Config{APIURL: server.URL, Token: hub.Token, AllowWrites: true, Unpaced: true},
 		Options: pipeline.Options{
@@ -199,7 +201,7 @@ func (w *world) serve() (tick func()) {
 // has already failed.
 func (w *world) await(what string, happened func() bool) {
 	w.Helper()
-	for limit := time.Now().Add(time.Minute); !happened(); time.Sleep(5 * time.Millisecond) {
+	for limit := time.Now().Add(w.patience); !happened(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(limit) {
 			w.Fatalf("gave up waiting for %s", what)
 		}
