@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"whyred/cmd/whyred/config"
@@ -49,7 +50,7 @@ func (d *doctor) examine(ctx context.Context, repos []string) error {
 	if len(d.faults) == 0 {
 		return d.screen.Flush()
 	}
-	err := fmt.Errorf("%s to mend", terminal.Count(len(d.faults), "problem"))
+	err := fmt.Errorf("%s to mend", english.Plural(len(d.faults), "problem", ""))
 	if errors.As(errors.Join(d.faults...), &usageError{}) {
 		return usageError{err}
 	}
@@ -144,7 +145,7 @@ func (d *doctor) checkGitHub(ctx context.Context, repos []string) {
 		}
 	}
 	if left := client.Usage().Remaining; left > 0 {
-		d.pass("quota", terminal.Count(left, "request")+" left this hour")
+		d.pass("quota", english.Plural(left, "request", "")+" left this hour")
 	}
 }
 

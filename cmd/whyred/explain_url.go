@@ -53,8 +53,6 @@ func (e *explainer) explainLink(ctx context.Context, source string, link config.
 	return nil
 }
 
-var errInterrupted = errors.New("interrupted")
-
 // investigate works in a database of its own, so it needs no lock and leaves
 // the user's reports alone.
 func (a *app) investigate(ctx context.Context, link config.Link) ([]triage.Case, error) {

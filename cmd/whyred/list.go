@@ -118,3 +118,9 @@ func shownID(c triage.Case) string {
 	}
 	return strconv.FormatInt(c.Job.ID, 10)
 }
+
+func cell[T ~string](text T) terminal.Cell { return terminal.Cell{Text: string(text)} }
+
+func classCell(class rules.Class) terminal.Cell {
+	return terminal.Cell{Style: terminal.ClassStyle(class), Text: string(class)}
+}

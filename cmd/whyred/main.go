@@ -28,6 +28,8 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // errReported ends a command that has already said what went wrong.
 var errReported = errors.New("already reported")
 
+var errInterrupted = errors.New("interrupted")
+
 func main() {
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(a.execute(os.Args[1:]))

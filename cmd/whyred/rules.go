@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"whyred/cmd/whyred/terminal"
@@ -56,12 +57,6 @@ func (a *app) listRules(asJSON bool) error {
 	return screen.Flush()
 }
 
-func cell[T ~string](text T) terminal.Cell { return terminal.Cell{Text: string(text)} }
-
-func classCell(class rules.Class) terminal.Cell {
-	return terminal.Cell{Style: terminal.ClassStyle(class), Text: string(class)}
-}
-
 func (a *app) rulesTestCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "test [FILE]",
@@ -81,7 +76,7 @@ and those of FILE, or else of scan.rules_file.`,
 				screen.Prose(terminal.Red, "FAIL  ", problem.Error())
 			}
 			if len(problems) > 0 {
-				return cmp.Or(screen.Flush(), fmt.Errorf("%s did not hold", terminal.Count(len(problems), "sample")))
+				return cmp.Or(screen.Flush(), fmt.Errorf("%s did not hold", english.Plural(len(problems), "sample", "")))
 			}
 			screen.Prose(terminal.Green, "ok  ", describeRules(engine, file)+": every sample holds.")
 			return screen.Flush()
@@ -90,7 +85,7 @@ and those of FILE, or else of scan.rules_file.`,
 }
 
 func describeRules(engine *rules.Engine, file string) string {
-	count := terminal.Count(len(engine.Rules()), "rule")
+	count := english.Plural(len(engine.Rules()), "rule", "")
 	if file == "" {
 		return count + ", all built in"
 	}

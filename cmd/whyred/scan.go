@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"whyred/cmd/whyred/config"
@@ -100,19 +101,19 @@ func (a *app) showPreviews(previews []pipeline.Preview) error {
 
 func summarise(m machinery, options pipeline.Options, took time.Duration, whole bool) string {
 	stats, usage := m.Stats(), m.github.Usage()
-	parts := []string{terminal.Count(stats.Verdicts, "verdict") + " stored"}
+	parts := []string{english.Plural(int(stats.Verdicts), "verdict", "") + " stored"}
 	switch {
 	case options.DryRun:
-		parts = append(parts, terminal.Count(len(m.Previews()), "comment")+" previewed")
+		parts = append(parts, english.Plural(len(m.Previews()), "comment", "")+" previewed")
 	case options.Post:
-		parts = append(parts, terminal.Count(stats.Comments, "comment")+" written")
+		parts = append(parts, english.Plural(int(stats.Comments), "comment", "")+" written")
 	default:
 		parts = append(parts, "comments off")
 	}
 	if stats.ModelCalls > 0 {
-		parts = append(parts, terminal.Count(stats.ModelCalls, "model call"))
+		parts = append(parts, english.Plural(int(stats.ModelCalls), "model call", ""))
 	}
-	parts = append(parts, fmt.Sprintf("%s (%d against the quota)", terminal.Count(usage.Requests, "request"), usage.Counted))
+	parts = append(parts, fmt.Sprintf("%s (%d against the quota)", english.Plural(int(usage.Requests), "request", ""), usage.Counted))
 	opening := "Scanned"
 	if !whole {
 		opening = "Partly scanned"

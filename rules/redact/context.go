@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"whyred/rules/lazy"
 )
 
 // A context is a place that makes a secret of whatever stands in it.
@@ -16,7 +17,7 @@ type context struct {
 
 // around declares a context. The secret is the pattern's first group.
 func around(pattern string, accept func(string) bool, keywords ...string) context {
-	return context{keywords, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }), accept}
+	return context{keywords, lazy.Regexp(pattern), accept}
 }
 
 const (

@@ -1,11 +1,10 @@
 package comment
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"whyred/rules"
+	"whyred/rules/lazy"
 	"whyred/triage/inert"
 )
 
@@ -13,9 +12,7 @@ const maxScriptLines = 4
 
 // Nobody should be told to run these at their desk: they change the world, or
 // work only on a runner.
-var notForDesks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[\s:/])(?:publish|deploy|release|push|upload|apply|destroy|sudo|rm)\b|GITHUB_|RUNNER_|/home/runner|\*\*\*|\[redacted\]`)
-})
+var notForDesks = lazy.Regexp(`(?i)(?:^|[\s:/])(?:publish|deploy|release|push|upload|apply|destroy|sudo|rm)\b|GITHUB_|RUNNER_|/home/runner|\*\*\*|\[redacted\]`)
 
 // nextStep returns the advice, with the command that mends or reproduces the
 // failure unless the advice names it. A command is given whole or not at all.
@@ -35,7 +32,7 @@ func (c cause) nextStep() []string {
 	return []string{advice}
 }
 
-var namesCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)\\b(?:run|check with) `") })
+var namesCommand = lazy.Regexp("(?i)\\b(?:run|check with) `")
 
 // reproducer is the failing step's command, if running it would help and the
 // advice has no command of its own.

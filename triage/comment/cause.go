@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"whyred/rules"
 	"whyred/triage"
 )
@@ -149,7 +151,7 @@ func shardList(check string, jobs []string) string {
 	}
 	switch {
 	case len(jobs) > 1 && (len(jobs) > 3 || len(values) < len(jobs)):
-		return "(" + count(len(jobs), "job") + ")"
+		return "(" + english.Plural(len(jobs), "job", "") + ")"
 	case len(values) == 0:
 		return ""
 	}

@@ -1,12 +1,11 @@
 package comment
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"whyred/rules"
+	"whyred/rules/lazy"
 	"whyred/triage"
 	"whyred/triage/inert"
 )
@@ -17,10 +16,8 @@ const (
 )
 
 var (
-	commandLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^ {0,3}/whyred\s+(\S+)(.*)`) })
-	toCursor    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:^|[^\w/])@cursor(?:agent)?(?:\s+autofix\s+(on|off)\b|$|[^\w/-])`)
-	})
+	commandLine = lazy.Regexp(`(?i)^ {0,3}/whyred\s+(\S+)(.*)`)
+	toCursor    = lazy.Regexp(`(?i)(?:^|[^\w/])@cursor(?:agent)?(?:\s+autofix\s+(on|off)\b|$|[^\w/-])`)
 )
 
 // Commands returns what a comment asks of whyred, in order, and then at most one

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"whyred/triage"
 	"whyred/triage/inert"
 )
@@ -80,7 +82,7 @@ func (p *page) addFailing() {
 		p.addInFull(c)
 	}
 	if rest := open[inFull:]; len(rest) > 0 {
-		p.add(collapsed(count(len(rest), "more failure"), list(p, rest, p.brief)))
+		p.add(collapsed(english.Plural(len(rest), "more failure", ""), list(p, rest, p.brief)))
 	}
 	switch {
 	case len(excused) == 0:

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"whyred/rules"
 )
 
@@ -49,9 +51,9 @@ func whose(failing []cause) string {
 	case unsure == total:
 		return fmt.Sprintf("Cannot tell whose these %d failures are", total)
 	case own == 0:
-		return fmt.Sprintf("Cannot tell whose %d of %d failures %s", unsure, total, agree(unsure, "is", "are"))
+		return fmt.Sprintf("Cannot tell whose %d of %d failures %s", unsure, total, english.PluralWord(unsure, "is", "are"))
 	}
-	headline := fmt.Sprintf("%d of %d failures %s yours", own, total, agree(own, "is", "are"))
+	headline := fmt.Sprintf("%d of %d failures %s yours", own, total, english.PluralWord(own, "is", "are"))
 	if unsure > 0 {
 		headline += fmt.Sprintf("; cannot tell for %d", unsure)
 	}
@@ -77,11 +79,11 @@ func (c cause) tallied(n int) string {
 	case rules.Flaky:
 		return fmt.Sprintf("%d flaky", n)
 	case rules.Infra:
-		return count(n, "infrastructure failure")
+		return english.Plural(n, "infrastructure failure", "")
 	case rules.Secret:
-		return count(n, "credential problem")
+		return english.Plural(n, "credential problem", "")
 	}
-	return count(n, "failure")
+	return english.Plural(n, "failure", "")
 }
 
 // base names the base branch, if its name is harmless in Markdown and HTML alike.

@@ -1,18 +1,16 @@
 package comment
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"whyred/rules/lazy"
 )
 
 var (
-	codeSpan = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("``.*?``|`[^`]*`") })
+	codeSpan = lazy.Regexp("``.*?``|`[^`]*`")
 	// A fence may open a list item.
-	fenceStart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^(\\s*(?:(?:[-*+]|\\d+[.)]) +)*)(?:(`{3,})[^`]*$|(~{3,}))")
-	})
-	htmlStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<!--|<(pre|code|blockquote)[\s>]`) })
+	fenceStart = lazy.Regexp("^(\\s*(?:(?:[-*+]|\\d+[.)]) +)*)(?:(`{3,})[^`]*$|(~{3,}))")
+	htmlStart  = lazy.Regexp(`(?i)<!--|<(pre|code|blockquote)[\s>]`)
 )
 
 // spokenLines returns what a comment's author says in their own voice: its

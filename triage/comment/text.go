@@ -2,11 +2,10 @@ package comment
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"whyred/rules/lazy"
 	"whyred/triage/inert"
 )
 
@@ -26,7 +25,7 @@ func prose(s string, limit int) string {
 
 func code(s string, limit int) string { return inert.Code(inert.Clip(s, limit)) }
 
-var plainURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://[\w.:/#?=%~-]+$`) })
+var plainURL = lazy.Regexp(`^https?://[\w.:/#?=%~-]+$`)
 
 // link gives the label alone if the address is missing or could end the link early.
 func link(label, url string) string {
@@ -58,15 +57,6 @@ func join(separator string, parts ...string) string {
 }
 
 func sentences(parts ...string) string { return join(" ", parts...) }
-
-func count(n int, noun string) string { return fmt.Sprintf("%d %s", n, agree(n, noun, noun+"s")) }
-
-func agree(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
-}
 
 func isWordByte(b byte) bool {
 	return b == '_' || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'

@@ -129,7 +129,7 @@ func TestExplanationIsKeptWhole(t *testing.T) {
 	if err := json.Unmarshal([]byte(requests()[0].body), &sent); err != nil {
 		t.Fatal(err)
 	}
-	if got := sent.Messages[0].Content + "\n\n" + sent.Messages[1].Content; got != e.Prompt || got != Prompt(question(), redact.New()) {
+	if got := sent.Messages[0].Content + "\n\n" + sent.Messages[1].Content; got != e.Prompt || got != promptFor(question(), redact.New()) {
 		t.Errorf("sent %q, but recorded %q", got, e.Prompt)
 	}
 	if e.PromptTokens != (len(e.Prompt)+3)/4 || e.CompletionTokens != (len(goodReply)+3)/4 {

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"whyred/rules"
+	"whyred/rules/lazy"
 	"whyred/triage"
 	"whyred/triage/inert"
 )
@@ -33,15 +32,11 @@ const (
 
 var (
 	// A file, and the line that follows it in most tools' formats.
-	place = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([\w@+./\\-]*\.[A-Za-z]\w*|\w+file\b)(?:(?::\[?|\(|", line | line )(\d+))?`)
-	})
-	hunkHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@@ -\S+ \+(\d+)(?:,(\d+))? @@`) })
-	testAffix  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^test_?|_?(?:tests?|spec)$`) })
+	place      = lazy.Regexp(`([\w@+./\\-]*\.[A-Za-z]\w*|\w+file\b)(?:(?::\[?|\(|", line | line )(\d+))?`)
+	hunkHeader = lazy.Regexp(`^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
+	testAffix  = lazy.Regexp(`^test_?|_?(?:tests?|spec)$`)
 	// These hold credentials in shapes that no pattern foresees.
-	secretFile = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:^|/)(?:\.env\.[^/]*|\.(?:npmrc|netrc|pypirc)|id_[a-z0-9]+|credentials)$|\.(?:env|pem|key|p12|tfvars)$`)
-	})
+	secretFile = lazy.Regexp(`(?i)(?:^|/)(?:\.env\.[^/]*|\.(?:npmrc|netrc|pypirc)|id_[a-z0-9]+|credentials)$|\.(?:env|pem|key|p12|tfvars)$`)
 )
 
 // A suspect is a changed file that bears on the failure.

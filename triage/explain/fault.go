@@ -7,41 +7,10 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	openai "github.com/sashabaranov/go-openai"
-
-	"whyred/triage/inert"
 )
-
-const maxResponseBytes = 1 << 20
-
-var errRedirected = errors.New("redirected")
-
-// A wire carries requests, and keeps the one header that the library discards.
-type wire struct {
-	retryAfter time.Duration
-}
-
-// Do follows no redirect, which would take the key and the log elsewhere.
-func (w *wire) Do(request *http.Request) (*http.Response, error) {
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirected }}
-	*w = wire{}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	header := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(header, 64); err == nil {
-		w.retryAfter = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
-	} else if at, err := http.ParseTime(header); err == nil {
-		w.retryAfter = time.Until(at)
-	}
-	response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
-	return response, nil
-}
 
 // A fault is a server's refusal. Its status is 0 for any other error.
 type fault struct {
@@ -121,8 +90,4 @@ func (f fault) mend() string {
 		return "try again later"
 	}
 	return "check [llm] model, and base_url, which usually ends in /v1"
-}
-
-func oneLine(s string, limit int) string {
-	return inert.Clip(strings.Join(strings.Fields(s), " "), limit)
 }

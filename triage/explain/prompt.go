@@ -8,13 +8,12 @@ import (
 	"unicode/utf8"
 
 	"whyred/rules"
-	"whyred/rules/redact"
 	"whyred/triage"
 	"whyred/triage/inert"
 )
 
-// MaxPrompt is the most characters that all the messages of a request hold.
-const MaxPrompt = 12000
+// maxPrompt is the most characters that all the messages of a request hold.
+const maxPrompt = 12000
 
 const (
 	maxLogLine = 1000
@@ -40,11 +39,6 @@ type Question struct {
 	Diff []triage.FileChange
 }
 
-// Prompt is the text that Explain sends: the instructions, then the facts.
-func Prompt(q Question, r *redact.Redactor) string {
-	return newPrompt(q, func(s string) string { return r.Text(inert.TerminalLines(s)) }).String()
-}
-
 type prompt struct {
 	facts string
 	shown []int // the numbers of the log lines in facts
@@ -56,7 +50,7 @@ func (p prompt) String() string { return instructions + "\n\n" + p.facts }
 // looks like one.
 func newPrompt(q Question, clean func(string) string) prompt {
 	p := prompt{facts: describeVerdict(q, clean) + "\nLog (number: text):\n"}
-	room := func() int { return MaxPrompt - length(p.String()) }
+	room := func() int { return maxPrompt - length(p.String()) }
 	for _, line := range excerpt(q.Verdict.Finding, clean, room()-minDiff) {
 		p.facts += line.Text
 		p.shown = append(p.shown, line.Number)
@@ -125,3 +119,7 @@ func excerpt(f rules.Finding, clean func(string) string, room int) []rules.Line 
 }
 
 func length(s string) int { return utf8.RuneCountInString(s) }
+
+func oneLine(s string, limit int) string {
+	return inert.Clip(strings.Join(strings.Fields(s), " "), limit)
+}

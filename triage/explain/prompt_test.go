@@ -24,7 +24,7 @@ func TestPromptHoldsVerdictEvidenceAndRelevantHunks(t *testing.T) {
 	q := question()
 	q.Verdict.Inherited = []rules.Failure{{Test: "TestOld"}}
 	q.Diff = []triage.FileChange{added("docs/a.md", 1, "prose"), added("shop/cart.go", 5, "total += tax"), added("shop/cart_test.go", 40, "want := 11")}
-	_, got, _ := strings.Cut(Prompt(q, redact.New()), instructions)
+	_, got, _ := strings.Cut(promptFor(q, redact.New()), instructions)
 	want := `
 
 Job: unit
@@ -53,7 +53,7 @@ Diff of shop/cart.go:
 	}
 
 	q.Verdict.Class = rules.Flaky
-	expect(t, Prompt(q, redact.New()), "!Changed files", "!want := 11")
+	expect(t, promptFor(q, redact.New()), "!Changed files", "!want := 11")
 }
 
 func TestPromptShowsTheCodeNearTheNamedLine(t *testing.T) {
@@ -67,7 +67,7 @@ func TestPromptShowsTheCodeNearTheNamedLine(t *testing.T) {
 		for _, line := range []string{"src/cart.ts:700:3: error", "cart.ts(700,3): error", `File "C:\a\src\cart.ts", line 700`} {
 			q := question()
 			q.Verdict.Evidence[0].Text, q.Diff = line, []triage.FileChange{file}
-			expect(t, Prompt(q, redact.New()), "+statement(699)", "+statement(700)", "+statement(701)", "!statement(1)", "!statement(900)")
+			expect(t, promptFor(q, redact.New()), "+statement(699)", "+statement(700)", "+statement(701)", "!statement(1)", "!statement(900)")
 		}
 	}
 }
@@ -83,7 +83,7 @@ func TestPromptHoldsNoSecret(t *testing.T) {
 		q.Verdict.Evidence = append(q.Verdict.Evidence, rules.Line{Number: 20 + i, Text: text})
 	}
 	q.Diff = []triage.FileChange{added("cart_test.go", 40, append(key, across(maxDiffLine), "use own-credential")...), added("deploy/prod.env", 1, "DOOR=sesame")}
-	expect(t, Prompt(q, redact.New("own-credential")), "+use [redacted]", "!"+token[:7], "!"+token[20:], "!"+material[:20], "!sesame")
+	expect(t, promptFor(q, redact.New("own-credential")), "+use [redacted]", "!"+token[:7], "!"+token[20:], "!"+material[:20], "!sesame")
 }
 
 func TestPromptFitsAndKeepsTheCause(t *testing.T) {
@@ -99,7 +99,7 @@ func TestPromptFitsAndKeepsTheCause(t *testing.T) {
 		}
 		q.Verdict.Cause = &q.Verdict.Evidence[r.IntN(len(q.Verdict.Evidence))]
 		p := newPrompt(q, inert.TerminalLines)
-		if length(p.String()) > MaxPrompt || !slices.Contains(p.shown, q.Verdict.Cause.Number) {
+		if length(p.String()) > maxPrompt || !slices.Contains(p.shown, q.Verdict.Cause.Number) {
 			t.Fatalf("%d characters, showing %v, with the cause at %d", length(p.String()), p.shown, q.Verdict.Cause.Number)
 		}
 		for _, line := range q.Verdict.Evidence {
@@ -108,4 +108,9 @@ func TestPromptFitsAndKeepsTheCause(t *testing.T) {
 			}
 		}
 	}
+}
+
+// promptFor is the text that Explain sends: the instructions, then the facts.
+func promptFor(q Question, r *redact.Redactor) string {
+	return newPrompt(q, func(s string) string { return r.Text(inert.TerminalLines(s)) }).String()
 }

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	openai "github.com/sashabaranov/go-openai"
 
 	"whyred/rules"
+	"whyred/rules/lazy"
 	"whyred/triage"
 	"whyred/triage/inert"
 )
@@ -66,7 +65,7 @@ func (c *Client) read(response openai.ChatCompletionResponse, shown []int) triag
 	return e
 }
 
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var jsonString = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
 
 // cleanJSON cleans each string as it reads once decoded, since an escape can
 // hide a secret. Strings that hold none stay as they were written.

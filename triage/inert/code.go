@@ -1,9 +1,9 @@
 package inert
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"whyred/rules/lazy"
 )
 
 // Bots search a comment's source, where code is no protection. A zero-width
@@ -11,15 +11,11 @@ import (
 const breaker = "\u200b"
 
 var (
-	atName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-zA-Z0-9]?@[\w-]+/?`) })
+	atName = lazy.Regexp(`[a-zA-Z0-9]?@[\w-]+/?`)
 	// These bots are commonly wired to answer their name anywhere in a comment.
-	botName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:bors|claude|coderabbit|codex|copilot|cursor|dependabot|devin|gemini|mergify|renovate)`)
-	})
+	botName = lazy.Regexp(`(?i)^(?:bors|claude|coderabbit|codex|copilot|cursor|dependabot|devin|gemini|mergify|renovate)`)
 	// A chat command, but not a path; or a command for the Actions runner.
-	commandLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^([\s\pZ]*)([/!.][a-z][\w-]*(?:$|[^\w/.-])|bors\b|::\w)`)
-	})
+	commandLine = lazy.Regexp(`(?i)^([\s\pZ]*)([/!.][a-z][\w-]*(?:$|[^\w/.-])|bors\b|::\w)`)
 )
 
 // Code returns s as a code span on one line, or nothing if s is blank. A pipe

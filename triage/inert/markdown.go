@@ -1,22 +1,20 @@
 package inert
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"whyred/rules/lazy"
 )
 
 // GitHub finds these in the rendered text, so a backslash does not stop them:
 // mentions and addresses, mathematics, references to issues and commits, links,
 // emoji (some are images) and chat commands.
-var liveWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)[@$]|#\d|gh-\d|(?:\b|_)[0-9a-f]{7,64}(?:\b|_)|://|www\.|:[\w+-]+:|^[/!.][a-z]|^bors\b|<!--`)
-})
+var liveWord = lazy.Regexp(`(?i)[@$]|#\d|gh-\d|(?:\b|_)[0-9a-f]{7,64}(?:\b|_)|://|www\.|:[\w+-]+:|^[/!.][a-z]|^bors\b|<!--`)
 
-var blockStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\d+[.)](?: |$)|[#+=:-])`) })
+var blockStart = lazy.Regexp(`^(?:\d+[.)](?: |$)|[#+=:-])`)
 
 // Markdown returns s as one line of prose that reads as it was written and does
 // nothing: it holds no mention, reference, link, image, HTML, emphasis or bot

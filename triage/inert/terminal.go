@@ -3,17 +3,15 @@
 package inert
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"whyred/rules/lazy"
 )
 
 // An unterminated sequence matches neither branch, so it cannot swallow the
 // text after it. It loses its escape character like any other control.
-var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\a\x1b\n]*(?:\a|\x1b\\))`)
-})
+var escapeSequence = lazy.Regexp(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\a\x1b\n]*(?:\a|\x1b\\))`)
 
 // Terminal returns s as one line of valid UTF-8, without escape sequences,
 // control characters or characters that hide or reorder text. Line breaks and

@@ -1,24 +1,5 @@
 package outcome
 
-import (
-	"regexp"
-	"strings"
-	"sync"
-)
-
-// A lazyPattern is a regular expression that is compiled when first used.
-type lazyPattern func() *regexp.Regexp
-
-func anyOf(alternatives ...string) lazyPattern {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?:" + strings.Join(alternatives, ")|(?:") + ")")
-	})
-}
-
-func (p lazyPattern) matches(s string) bool { return p().MatchString(s) }
-
-func (p lazyPattern) count(s string) int { return len(p().FindAllStringIndex(s, -1)) }
-
 // What a file is, going by its path.
 var (
 	lockfilePath = anyOf(

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"whyred/rules"
 )
 
@@ -85,7 +87,7 @@ func (p *page) columnChart(c columnChart) {
 		if len(b.Incidents) == 0 {
 			continue
 		}
-		fmt.Fprintf(p, `<a href="#%s" aria-label="%s: %s">`, p.anchor(b.Incidents, "the column from "+date), date, plural(len(b.Incidents), "incident"))
+		fmt.Fprintf(p, `<a href="#%s" aria-label="%s: %s">`, p.anchor(b.Incidents, "the column from "+date), date, english.Plural(len(b.Incidents), "incident", ""))
 		for _, class := range rules.Classes {
 			if n := len(b.ByClass[class]); n > 0 {
 				height := (bottom - top) * float64(n) / float64(tallest)

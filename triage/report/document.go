@@ -2,10 +2,7 @@ package report
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
-	"time"
 
 	"whyred/triage/inert"
 )
@@ -175,59 +172,4 @@ func joined(parts []line, separator string) line {
 		l = append(l, part...)
 	}
 	return l
-}
-
-// series joins words as "a, b and c".
-func series(items []string) string {
-	if n := len(items); n > 1 {
-		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
-	}
-	return strings.Join(items, "")
-}
-
-func number(n int) string {
-	s := strconv.Itoa(n)
-	for i := len(s) - 3; i > 0; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
-
-func plural(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "x"):
-		return number(n) + " " + noun + "es"
-	default:
-		return number(n) + " " + noun + "s"
-	}
-}
-
-// String rounds to the unit that a reader would use.
-func (d Duration) String() string {
-	switch t := time.Duration(d); {
-	case t <= 0:
-		return "0 min"
-	case t < time.Minute:
-		return "under 1 min"
-	case t.Round(time.Minute) < time.Hour:
-		return fmt.Sprintf("%.0f min", math.Round(t.Minutes()))
-	case t < 10*time.Hour:
-		return strconv.FormatFloat(math.Round(t.Hours()*10)/10, 'f', -1, 64) + " h"
-	default:
-		return number(int(math.Round(t.Hours()))) + " h"
-	}
-}
-
-// signed writes a change, given how to write its size.
-func signed[N int | Duration](change N, write func(N) string) string {
-	switch {
-	case change > 0:
-		return "+" + write(change)
-	case change < 0:
-		return "−" + write(-change)
-	default:
-		return "±0"
-	}
 }

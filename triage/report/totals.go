@@ -50,17 +50,6 @@ type Interval struct {
 	High float64 `json:"high"`
 }
 
-// OwnRecord is how whyred's first verdicts stood up to hindsight and feedback.
-type OwnRecord struct {
-	Confirmed  Set `json:"confirmed"`
-	Overturned Set `json:"overturned"`
-	// ByFeedback is the part of Overturned that someone corrected.
-	ByFeedback Set `json:"overturned_by_feedback"`
-	// Excuses said "not yours" and have been tested. WrongExcuses proved to be code.
-	Excuses      Set `json:"excuses"`
-	WrongExcuses Set `json:"wrong_excuses"`
-}
-
 // A Loss is time that failures cost.
 type Loss struct {
 	Runner  Duration `json:"runner_seconds"`
@@ -138,16 +127,4 @@ func wilson(successes, trials int) Interval {
 	reach := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
 	scale := 1 + z*z/n
 	return Interval{max(0, (centre-reach)/scale), min(1, (centre+reach)/scale)}
-}
-
-func ownRecord(s Set) OwnRecord {
-	by := split(s, (*incident).standing)
-	excuses := s.where(func(in *incident) bool { return in.first().FirstClass.Excused() && in.trueClass() != "" })
-	return OwnRecord{
-		Confirmed:    by[verdictConfirmed],
-		Overturned:   by[verdictOverturned],
-		ByFeedback:   by[verdictOverturned].where(func(in *incident) bool { return in.feedback() != "" }),
-		Excuses:      excuses,
-		WrongExcuses: excuses.where(func(in *incident) bool { return in.trueClass() == rules.Code }),
-	}
 }

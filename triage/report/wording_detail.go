@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"whyred/rules"
 	"whyred/triage"
 )
@@ -262,9 +264,9 @@ func (in *incident) placeURL() string {
 // shownOf says that a list of incidents is cut short, and where the rest are.
 func shownOf(shown, all int) string {
 	if shown >= all {
-		return plural(all, "incident") + ", newest first."
+		return english.Plural(all, "incident", "") + ", newest first."
 	}
-	return fmt.Sprintf("The newest %d of %s. The CSV format lists every incident of a period.", shown, plural(all, "incident"))
+	return fmt.Sprintf("The newest %d of %s. The CSV format lists every incident of a period.", shown, english.Plural(all, "incident", ""))
 }
 
 func termsSection() section {

@@ -3,18 +3,18 @@ package config
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"whyred/rules/lazy"
 )
 
 const day = 24 * time.Hour
 
 var (
-	amount        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([a-z]+)\s*`) })
-	perhapsMonths = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[1-9]|1[0-2])\s*[mM]$`) })
+	amount        = lazy.Regexp(`^(\d+(?:\.\d+)?)\s*([a-z]+)\s*`)
+	perhapsMonths = lazy.Regexp(`^(?:[1-9]|1[0-2])\s*[mM]$`)
 )
 
 // A Duration is a length of time, as in "90s", "7d" or "2 weeks".

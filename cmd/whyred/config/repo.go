@@ -3,16 +3,14 @@ package config
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"whyred/rules/lazy"
 )
 
-var repoName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[a-z0-9_-]+/(?:\*|\.*[a-z0-9_-][a-z0-9._-]*)$`)
-})
+var repoName = lazy.Regexp(`^[a-z0-9_-]+/(?:\*|\.*[a-z0-9_-][a-z0-9._-]*)$`)
 
 // A Repo is a repository, or all of an owner's.
 type Repo struct {

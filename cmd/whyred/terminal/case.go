@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"whyred/rules"
 	"whyred/triage"
 )
@@ -106,7 +108,7 @@ func (s *Screen) outcome(c triage.Case) {
 	s.Line(Plain, gutter+text)
 	if c.Fix != nil {
 		for _, file := range c.Fix.Files {
-			s.row("    ", s.paint(Plain, file.Path), s.paint(Dim, " ("+Count(file.Lines, "line")+") "), s.paint(Yellow, file.Weakens))
+			s.row("    ", s.paint(Plain, file.Path), s.paint(Dim, " ("+english.Plural(file.Lines, "line", "")+") "), s.paint(Yellow, file.Weakens))
 		}
 	}
 	if c.Verdict.Tractability == rules.GoodFit {
@@ -122,9 +124,9 @@ func (s *Screen) outcome(c triage.Case) {
 }
 
 func (s *Screen) exchange(e *triage.Explanation, class rules.Class) {
-	s.Heading(fmt.Sprintf("Prompt (%s, %s, %s)", e.Model, Time(e.At), Count(e.PromptTokens, "token")))
+	s.Heading(fmt.Sprintf("Prompt (%s, %s, %s)", e.Model, Time(e.At), english.Plural(e.PromptTokens, "token", "")))
 	s.Verbatim(gutter, e.Prompt)
-	s.Heading(fmt.Sprintf("Reply (%s)", Count(e.CompletionTokens, "token")))
+	s.Heading(fmt.Sprintf("Reply (%s)", english.Plural(e.CompletionTokens, "token", "")))
 	s.Verbatim(gutter, e.Reply)
 	s.Blank()
 	s.Explanation(e, class)

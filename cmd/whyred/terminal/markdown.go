@@ -2,17 +2,17 @@ package terminal
 
 import (
 	"html"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"whyred/rules/lazy"
 )
 
-var htmlTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<!--.*?-->|<[^>]*>`) })
+var htmlTag = lazy.Regexp(`(?s)<!--.*?-->|<[^>]*>`)
 
 // Comment shows a pull request comment much as GitHub would, in a margin, with
 // its collapsed parts open and its links' addresses left out.

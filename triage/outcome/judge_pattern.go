@@ -1,0 +1,19 @@
+package outcome
+
+import (
+	"regexp"
+	"strings"
+
+	"whyred/rules/lazy"
+)
+
+// A lazyPattern is a regular expression that is compiled when first used.
+type lazyPattern func() *regexp.Regexp
+
+func anyOf(alternatives ...string) lazyPattern {
+	return lazy.Regexp("(?:" + strings.Join(alternatives, ")|(?:") + ")")
+}
+
+func (p lazyPattern) matches(s string) bool { return p().MatchString(s) }
+
+func (p lazyPattern) count(s string) int { return len(p().FindAllStringIndex(s, -1)) }
