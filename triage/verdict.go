@@ -2,6 +2,7 @@ package triage
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"whyred/rules"
@@ -45,6 +46,13 @@ type Verdict struct {
 
 // MaxSharedWith bounds Verdict.SharedWith, so a full list means "at least".
 const MaxSharedWith = 5
+
+// Own returns the failures less those that the base has as often.
+func (v Verdict) Own() []rules.Failure {
+	return slices.DeleteFunc(slices.Clone(v.Failures), func(f rules.Failure) bool {
+		return slices.ContainsFunc(v.Inherited, func(i rules.Failure) bool { return i.Signature == f.Signature && i.Count >= f.Count })
+	})
+}
 
 // Yours reports whether the evidence lays the failure at the author's door.
 // A code verdict that is not Yours means "cannot tell".

@@ -147,6 +147,11 @@ func TestWording(t *testing.T) {
 		"inherited failures": {one(func(c *triage.Case) {
 			c.Verdict.Inherited, c.Verdict.Witnesses = []rules.Failure{{Test: "TestOld"}}, []triage.Witness{{URL: jobURL(70)}}
 		}), []string{"[Already failing on main](" + jobURL(70) + "): `TestOld`."}, nil},
+		"an inherited failure is named once": {one(func(c *triage.Case) {
+			old := rules.Failure{Test: "TestOld", Signature: "old"}
+			c.Verdict.Failures, c.Verdict.Inherited = append(c.Verdict.Failures, old), []rules.Failure{old}
+		}), []string{"Already failing on main: `TestOld`."}, []string{"Also failing"}},
+		"a quoted sentence has one full stop": {one(diskFull, func(c *triage.Case) { c.Verdict.Cause.Text = "Cannot write." }), []string{"says `Cannot write`. "}, nil},
 		"inherited beside flaky": {one(flaky, func(c *triage.Case) {
 			c.Verdict.Inherited, c.Verdict.Witnesses = []rules.Failure{{Test: "TestOld"}}, append(c.Verdict.Witnesses, triage.Witness{URL: jobURL(70)})
 		}), []string{"[failed](" + jobURL(80) + ")", "[Already failing on main](" + jobURL(70) + ")"}, nil},

@@ -89,7 +89,7 @@ func (c cause) grounds() string {
 
 // unquoted names the failing tests and files that the quote leaves out.
 func (c cause) unquoted(quote string) string {
-	all := names(c.Verdict.Failures)
+	all := names(c.Verdict.Own())
 	missing := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return shows(quote, name) })
 	if len(missing) == 0 {
 		return ""

@@ -34,7 +34,7 @@ func (c cause) excuse() string {
 	case v.Class == rules.Flaky:
 		return sentences(summary, subject+" failed, then "+link("passed", witness(v, true))+" on the same code.")
 	case v.Cause != nil && !overlap(v.Summary, v.Cause.Text):
-		return sentences(prose(v.Summary, maxSentence), "The log says "+code(v.Cause.Text, maxPath)+".")
+		return sentences(prose(v.Summary, maxSentence), "The log says "+code(strings.TrimSuffix(v.Cause.Text, "."), maxPath)+".")
 	}
 	return prose(v.Summary, maxSentence)
 }

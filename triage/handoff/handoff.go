@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"whyred/rules"
@@ -69,9 +68,7 @@ func For(c triage.Case, p rules.Profile) (Task, error) {
 	if tier == rules.NotSuitable {
 		return Task{}, fmt.Errorf("not suitable for a fix agent: %w", whyNot(v, p))
 	}
-	own := slices.DeleteFunc(slices.Clone(v.Failures), func(f rules.Failure) bool {
-		return slices.ContainsFunc(v.Inherited, func(i rules.Failure) bool { return i.Signature == f.Signature && i.Count >= f.Count })
-	})
+	own := v.Own()
 	t := Task{
 		Context: Context{
 			Repo: c.Repo.Name, HeadSHA: c.Run.HeadSHA, URL: c.Job.StepURL(), Kind: v.Kind, Tractability: tier,
