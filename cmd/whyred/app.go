@@ -47,7 +47,7 @@ func (a *app) configPlace() string {
 
 // complain is the one way out for errors, which may quote a server or a user.
 func (a *app) complain(err error) {
-	fmt.Fprintln(a.stderr, "whyred:", inert.TerminalLines(redactor().Text(err.Error())))
+	fmt.Fprintln(a.stderr, "whyred:", inert.TerminalLines(redactor().Text(withNetworkAdvice(err).Error())))
 }
 
 func redactor() *redact.Redactor { return redact.New(config.Secrets()...) }

@@ -44,11 +44,3 @@ func (a *app) useScratchDatabase() (discard func(), err error) {
 	a.config.Database = filepath.Join(dir, "whyred.db")
 	return func() { _ = os.RemoveAll(dir) }, nil
 }
-
-// withScanAdvice says how a repository that is not in the database gets there.
-func withScanAdvice(err error, repo string) error {
-	if errors.Is(err, store.ErrNotFound) {
-		return fmt.Errorf(`%w; check the spelling, or add it with "whyred scan %s"`, err, repo)
-	}
-	return err
-}

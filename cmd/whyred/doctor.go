@@ -68,7 +68,7 @@ func (d *doctor) warn(what, text string) { d.say(terminal.Yellow, "warn", what, 
 // failed reports err, if there is one.
 func (d *doctor) failed(what string, err error) bool {
 	if err != nil {
-		d.say(terminal.Red, "FAIL", what, err.Error())
+		d.say(terminal.Red, "FAIL", what, withNetworkAdvice(err).Error())
 		d.faults = append(d.faults, err)
 	}
 	return err != nil

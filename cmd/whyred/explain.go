@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +32,8 @@ A URL needs GITHUB_TOKEN, and adds what history knows: flaky, base-already-red.`
 		Example: `  whyred explain build.log
   whyred explain --json logs/*.txt
   gh run view --log-failed | whyred explain -
-  whyred explain https://github.com/acme/shop/pull/812`,
+  whyred explain https://github.com/acme/shop/pull/812
+  whyred explain acme/shop#812`,
 		Args: func(_ *cobra.Command, sources []string) error {
 			if len(sources) == 0 {
 				return errors.New("name a log file, a URL, or - for standard input")
@@ -102,6 +104,9 @@ func (e *explainer) explainLog(ctx context.Context, log savedLog) error {
 	}
 	if onPath, ok := errors.AsType[*fs.PathError](log.err); ok && onPath.Path == log.source {
 		log.err = onPath.Err
+		if errors.Is(log.err, fs.ErrNotExist) && strings.Trim(log.source, "#0123456789") == "" {
+			log.err = fmt.Errorf(`%w; give a run or pull request by its URL, or see a stored job with "whyred show JOB_ID"`, log.err)
+		}
 	}
 	e.note(log.source, log.err)
 	return nil

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
+	"whyred/triage"
 	"whyred/triage/handoff"
 )
 
@@ -23,6 +26,9 @@ suitable it says why, and exits 1.`,
 			task, err := handoff.For(c, a.config.Tractability)
 			if err != nil {
 				return err
+			}
+			if c.Outcome != triage.StillOpen {
+				fmt.Fprintf(a.stderr, "whyred: this failure has already ended (%s), so the task may be out of date\n", c.Outcome)
 			}
 			encoder := a.jsonLines()
 			encoder.SetIndent("", "  ")

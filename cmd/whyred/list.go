@@ -19,7 +19,7 @@ import (
 type listFlags struct {
 	repo, pr, class string
 	since           config.Period
-	limit           uint
+	limit           int
 	asJSON          bool
 }
 
@@ -32,7 +32,7 @@ func (a *app) listCommand() *cobra.Command {
 		Example: `  whyred list --since 1d
   whyred list --repo acme/shop --pr 812
   whyred list --class flaky --json | jq -r '.failures[].test'`,
-		Args: cobra.NoArgs,
+		Args: flagsOnly,
 		RunE: a.configured(func(cmd *cobra.Command, _ []string) error {
 			filter, err := flags.filter()
 			if err != nil {
@@ -42,17 +42,20 @@ func (a *app) listCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&flags.repo, "repo", "", "only this repository, as `OWNER/REPO` or OWNER/*")
-	cmd.Flags().StringVar(&flags.pr, "pr", "", "only this pull request, by `number` or URL")
+	cmd.Flags().StringVar(&flags.pr, "pr", "", "only this pull request, by `number`, OWNER/REPO#NUMBER or URL")
 	cmd.Flags().StringVar(&flags.class, "class", "", "only this `class`: code, flaky, infra, secret, base-already-red or unknown")
 	cmd.Flags().Var(&flags.since, "since", "only failures since: 12h, 7d, 2w or a date")
-	cmd.Flags().UintVar(&flags.limit, "limit", 0, "at most `n` verdicts (default all)")
+	cmd.Flags().IntVar(&flags.limit, "limit", 0, "at most `n` verdicts (default all)")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print one JSON object a line")
 	completeFlag(cmd, "class", rules.Classes)
 	return cmd
 }
 
 func (flags listFlags) filter() (filter store.Filter, err error) {
-	filter = store.Filter{Since: flags.since.Start(time.Now()), Limit: int(flags.limit)}
+	filter = store.Filter{Since: flags.since.Start(time.Now()), Limit: flags.limit}
+	if flags.limit < 0 {
+		return filter, usagef("--limit: give a number above zero, or leave it out for all")
+	}
 	if filter.Repo, err = repoFlag(flags.repo); err != nil {
 		return filter, err
 	}

@@ -71,13 +71,22 @@ which failures an auto-fix agent could be trusted with. It only diagnoses.`,
 		SilenceErrors: true,
 	}
 	root.Flags().Bool("version", false, "print the version") // without -v, which people take for "verbose"
+	root.SetFlagErrorFunc(flagHint)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.configFlag, "config", "", "configuration `file` (default $WHYRED_CONFIG, then the user's own)")
 	cobra.EnableCommandSorting = false
 	root.AddCommand(a.demoCommand(), a.explainCommand(), a.scanCommand(), a.runCommand(), a.listCommand(), a.showCommand(),
-		a.reportCommand(), a.handoffCommand(), a.rulesCommand(), a.doctorCommand())
+		a.reportCommand(), a.handoffCommand(), a.rulesCommand(), a.doctorCommand(), versionCommand())
 	return root
+}
+
+// versionCommand is for those who type it as the Go tool and gh take it.
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Example: "  whyred version", Hidden: true, Args: cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) { cmd.Println("whyred version", version()) },
+	}
 }
 
 // version is what the Go tool stamped: the module's version, else its commit.

@@ -28,7 +28,7 @@ against what really fixed them. It reads the database alone, so scan first.`,
 		Example: `  whyred report
   whyred report --since 4w --repo acme/shop
   whyred report --format html > report.html`,
-		Args: cobra.NoArgs,
+		Args: flagsOnly,
 		RunE: a.configured(func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), repo, format, since) }),
 	}
 	cmd.Flags().Var(&since, "since", "the period: 7d, 4w or a date")

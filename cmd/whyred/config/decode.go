@@ -32,9 +32,23 @@ func (c *Config) decode(text []byte) error {
 		return at(e, badValue(e, strings.Split(string(text), "\n")[line-1]))
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", c.Path, err)
+		return fmt.Errorf("%s: %s%w", c.Path, keyOfNumber(text, err), err)
 	}
 	return nil
+}
+
+// keyOfNumber finds the key of the value that err starts with. The decoder
+// gives no place for a number that one of this package's types refused.
+func keyOfNumber(text []byte, err error) string {
+	var file map[string]any
+	_ = toml.Unmarshal(text, &file) // it was well formed up to that value
+	for _, s := range settings("", reflect.TypeFor[Config]()) {
+		table, _ := file[s.table].(map[string]any)
+		if number, ok := table[s.key].(int64); ok && s.kind == reflect.Struct && strings.HasPrefix(err.Error(), fmt.Sprintf(`"%d"`, number)) {
+			return s.table + "." + s.key + ": "
+		}
+	}
+	return ""
 }
 
 // A setting is a key that the file may hold. The top level's table is "".
@@ -136,6 +150,8 @@ func badValue(e *toml.DecodeError, line string) string {
 		message += "; replace the no-break spaces, which come from a web page, with plain ones"
 	case strings.Contains(line, `\`):
 		message += `; put a Windows path in single quotes, as in 'C:\whyred'`
+	case strings.Contains(line, "True"), strings.Contains(line, "False"):
+		message += "; write true or false in lower case"
 	case name == "":
 		message += `; a setting looks like key = "text", key = ["a", "b"] or key = true`
 	}

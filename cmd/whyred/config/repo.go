@@ -97,15 +97,22 @@ type Link struct {
 	JobID   int64
 }
 
-// IsLink tells a web address from a file's name.
+// shortPull is a pull request as GitHub and "whyred list" abbreviate it.
+var shortPull = lazy.Regexp(`^\s*([\w-]+/[\w.-]+)#(\d+)\s*$`)
+
+// IsLink tells a web address, or owner/name#12, from a file's name.
 func IsLink(text string) bool {
 	text = strings.ToLower(strings.TrimSpace(text))
 	return strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://") ||
-		strings.HasPrefix(strings.TrimPrefix(text, "www."), "github.com/")
+		strings.HasPrefix(strings.TrimPrefix(text, "www."), "github.com/") || shortPull().MatchString(text)
 }
 
-// ParseLink reads a URL as a browser shows it.
+// ParseLink reads a URL as a browser shows it, or owner/name#12.
 func ParseLink(text string) (Link, error) {
+	if m := shortPull().FindStringSubmatch(text); m != nil && positive(m[2]) != 0 {
+		repo, err := ParseRepo(m[1])
+		return Link{Repo: repo, PR: int(positive(m[2]))}, err
+	}
 	var link Link
 	if _, path := splitAddress(text); len(path) > 2 {
 		link = linkBelow(path[2:])
