@@ -60,6 +60,12 @@ func (v Verdict) Yours() bool {
 	return v.Class == rules.Code && !v.RerunsUnread && (v.Base == BaseGreen || v.Touched)
 }
 
+// NotYours reports whether the author can be told that it is not theirs. A change
+// can make a job hang, so a timeout needs a red base for that.
+func (v Verdict) NotYours() bool {
+	return v.Class.Excused() && (v.Kind != rules.Timeout || v.Base == BaseRed)
+}
+
 // A Basis is the kind of evidence that gave a verdict its class.
 type Basis string
 

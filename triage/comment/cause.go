@@ -24,7 +24,7 @@ func ownerOf(v triage.Verdict) owner {
 	switch {
 	case v.Yours():
 		return yours
-	case v.Class.Excused():
+	case v.NotYours():
 		return notYours
 	}
 	return cannotTell

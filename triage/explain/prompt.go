@@ -56,7 +56,7 @@ func newPrompt(q Question, clean func(string) string) prompt {
 		p.shown = append(p.shown, line.Number)
 	}
 	// An excused failure has nothing to do with the author's change.
-	if !q.Verdict.Class.Excused() {
+	if !q.Verdict.NotYours() {
 		p.facts += describeDiff(q, clean, min(room(), maxDiff))
 	}
 	return p

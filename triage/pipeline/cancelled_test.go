@@ -153,3 +153,17 @@ func TestTestThatFailedBeforeATimeoutIsNeverExcused(t *testing.T) {
 	w.scan()
 	equal(t, "the list is incomplete", w.want(run.Job(unit), rules.Code).Verdict.Truncated, true)
 }
+
+func TestATimeoutIsNotExcusedUnlessTheBaseIsRed(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	hung := w.open()
+	hung.Run(hub.Cancel(unit, hub.TimedOut))
+	w.repo.Push(nil).Run(hub.Cancel(unit, hub.TimedOut))
+	inherited := w.open()
+	inherited.Run(hub.Cancel(unit, hub.TimedOut))
+	w.scan()
+
+	w.comment(hung).has("Cannot tell").lacks("Not yours")
+	w.comment(inherited).has("Not yours")
+}

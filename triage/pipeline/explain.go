@@ -44,7 +44,9 @@ func (w worker) explain(ctx context.Context, c triage.Case) error {
 			return nil, err
 		}
 		if spent >= w.opts.DailyTokens {
-			w.opts.Log.Debug("llm.daily_tokens is spent until midnight UTC", "repo", w.repo.Name, "job_id", c.Job.ID)
+			if today := w.db.Now().Truncate(24 * time.Hour).Unix(); w.spentOn.Swap(today) != today {
+				w.opts.Log.Warn("llm.daily_tokens is spent; explanations resume at midnight UTC")
+			}
 			return nil, errHeld
 		}
 		if w.modelDown.Load() { // each further question would cost a whole deadline

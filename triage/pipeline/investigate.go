@@ -43,7 +43,7 @@ func (p *Pipeline) Investigate(ctx context.Context, target Target) ([]triage.Cas
 		failed = errors.Join(failed, err)
 	}
 	for i, c := range cases {
-		if w.model != nil && !c.Verdict.Class.Excused() && len(c.Verdict.Evidence) > 0 {
+		if w.model != nil && !c.Verdict.NotYours() && len(c.Verdict.Evidence) > 0 {
 			if err := reportable(w.explain(ctx, c)); err != nil {
 				return cases, errors.Join(failed, err)
 			}

@@ -76,7 +76,8 @@ type Pipeline struct {
 	queued           chan struct{} // tells the loop of new work
 	passStart        time.Time
 	prunedAt         time.Time
-	modelDown        atomic.Bool // until the next pass
+	spentOn          atomic.Int64 // the last day on which the budget ran out
+	modelDown        atomic.Bool  // until the next pass
 
 	mu       sync.Mutex
 	repos    map[string][]triage.Repo // by the pattern that named them

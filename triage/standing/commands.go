@@ -73,7 +73,7 @@ func questions(s triage.Standing, commands []triage.Command, now time.Time) []tr
 		requested := slices.ContainsFunc(commands, func(command triage.Command) bool {
 			return command.Verb == triage.Explain && names(command, c) && (last == nil || last.Dropped != "" && last.At.Before(command.At))
 		})
-		routine := last == nil && !s.ModelStopped && !c.Verdict.Class.Excused() && now.Sub(c.Job.CompletedAt) < triage.FreshFor
+		routine := last == nil && !s.ModelStopped && !c.Verdict.NotYours() && now.Sub(c.Job.CompletedAt) < triage.FreshFor
 		picked := slices.ContainsFunc(ask, func(other triage.Case) bool { return other.ExplanationKey() == c.ExplanationKey() })
 		if (requested || routine && len(ask) < maxQuestions-explained(s.Failing)) && !picked && len(c.Verdict.Evidence) > 0 {
 			ask = append(ask, c)

@@ -64,7 +64,7 @@ func Of(t Thread, facts Facts, settings Settings, now time.Time) Plan {
 	plan.Frozen = s.muted() || !t.Pull.Open() && !invited && len(plan.Failing)+len(plan.Unverified) > 0 && len(s.needs) == 0
 	plan.Open = t.Pull.Open() && slices.ContainsFunc(plan.Failing, func(c triage.Case) bool {
 		news := now.Sub(c.Job.CompletedAt) < triage.FreshFor && s.latestLike(c.Run).Conclusion != triage.Success
-		return invited || news && (!settings.OnlyWhenNotYours || c.Verdict.Class.Excused())
+		return invited || news && (!settings.OnlyWhenNotYours || c.Verdict.NotYours())
 	})
 	// The first text is the one that is emailed.
 	plan.Wait = plan.Open && !slices.ContainsFunc(plan.Failing, func(c triage.Case) bool { return now.After(c.Verdict.LogAwaitedUntil) })

@@ -147,8 +147,10 @@ func whose(v triage.Verdict) string {
 		return "Not this change's: the job passed later on the same code."
 	case v.Class == rules.Flaky:
 		return "Not this change's: the same failure was proven flaky elsewhere."
-	case v.Class.Excused():
+	case v.NotYours():
 		return "Not this change's, by the line that ended the step."
+	case v.Kind == rules.Timeout:
+		return "Cannot tell: a change can make a job hang."
 	case v.Class == rules.Unknown:
 		return "Cannot tell: no cause is in sight."
 	case v.Base == triage.BaseRed:
