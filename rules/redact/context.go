@@ -73,8 +73,9 @@ var contexts = []context{
 func findByContext(line string) []span {
 	var found []span
 	folded := strings.ToLower(line)
+	pairs := pairsOf(folded)
 	for _, c := range contexts {
-		if !slices.ContainsFunc(c.keywords, func(keyword string) bool { return strings.Contains(folded, keyword) }) {
+		if !slices.ContainsFunc(c.keywords, func(keyword string) bool { return pairs.allow(keyword) && strings.Contains(folded, keyword) }) {
 			continue
 		}
 		for _, match := range c.pattern().FindAllStringSubmatchIndex(line, -1) {
@@ -88,4 +89,24 @@ func findByContext(line string) []span {
 		}
 	}
 	return found
+}
+
+// A pairSet holds the pairs of adjacent bytes in a line, and perhaps others. It rules most keywords out without a search.
+type pairSet [64]uint64
+
+func pairsOf(line string) *pairSet {
+	var set pairSet
+	for i := 1; i < len(line); i++ {
+		set[line[i-1]%64] |= 1 << (line[i] % 64)
+	}
+	return &set
+}
+
+func (s *pairSet) allow(keyword string) bool {
+	for i := 1; i < len(keyword); i++ {
+		if s[keyword[i-1]%64]&(1<<(keyword[i]%64)) == 0 {
+			return false
+		}
+	}
+	return true
 }
