@@ -90,6 +90,9 @@ func advise(show shower, h *hit, script string) Advice {
 	return a
 }
 
+// errorLabel is what marks a line as an error, which a sentence says in its own words.
+var errorLabel = lazyPattern(`^[ │›×✖❌]*(?:\[?(?:error|Error|ERROR|fatal|FATAL)\]?: +|\[ERROR\] +|ERROR +)([^\s"])`)
+
 // capturedText is a capture as it may be shown, and whether it names a test or a file.
 func capturedText(show shower, h *hit, name string) (text string, isName bool) {
 	switch name {
@@ -103,7 +106,7 @@ func capturedText(show shower, h *hit, name string) (text string, isName bool) {
 		}
 		return show(h.file, maxNameChars), true
 	case "message":
-		return strings.TrimRight(show(h.message, maxClauseChars), ".:"), false
+		return strings.TrimRight(errorLabel.replace(show(h.message, maxClauseChars), "$1"), ".:"), false
 	default:
 		return show(strings.TrimSpace(h.fields.get(name)), maxClauseChars), false
 	}
@@ -117,11 +120,11 @@ func oneLine(script string) string {
 	return script
 }
 
-var sideEffects = []string{"deploy", "publish", "release", "push", "upload", "apply", "destroy", "migrate", "ssh ", "sudo ", "rm ", "aws ", "gh ", "curl ", "kubectl ", "***", "$"}
+var sideEffects = lazyPattern(`(?i)deploy|publish|push|upload|apply|destroy|migrat|upgrade|(?:^|[^-])(?-i:release)|\b(?:ssh|scp|rsync|sudo|rm|aws|az|gcloud|gsutil|gh|curl|kubectl|up|login|\w*sql|dbt|ansible-playbook|vercel|netlify|wrangler|flyctl|heroku|prod|delete|drop|reset|clean|prune|seed)\b|\*\*\*|\$`)
 
 // repeatable is oneLine for a script that a reader can safely run to check a fix.
 func repeatable(script string) string {
-	if containsAny(script, sideEffects) {
+	if sideEffects.matches([]byte(script)) {
 		return ""
 	}
 	return oneLine(script)
@@ -163,7 +166,7 @@ func usualNextStep(h *hit, mends bool) string {
 	case h.rule.Class == Unknown:
 		return "Rerun the job if its result is still needed"
 	case h.test != "":
-		return "Run {test} locally, and fix the code or the test's expectation"
+		return "Reproduce the failure of {test} locally, then fix the code or the test's expectation"
 	case h.file != "":
 		return "Fix {location}[[, check with `{command}`]], then push"
 	case h.kind == Workflow:
@@ -198,7 +201,10 @@ func (f *Finding) aimAt(failures []Failure) {
 	others, tier := -1, 0
 	for _, other := range failures {
 		others += max(other.Count, 1)
-		tier = max(tier, slices.Index(Tiers, tierOf(Code, other.Kind, other.Advice.Tractability)))
+		// A line that was only ranked may be no more than an echo of a known failure.
+		if other.Advice.Rule != unruled.ID || lead.Advice.Rule == unruled.ID {
+			tier = max(tier, slices.Index(Tiers, tierOf(Code, other.Kind, other.Advice.Tractability)))
+		}
 		if word := shellWord(other.File); other.Advice.Mend == lead.Advice.Mend && word != "" && !slices.Contains(files, word) {
 			files = append(files, word)
 		}

@@ -46,7 +46,7 @@ func (m *matcher) diagnose() diagnosis {
 		m.addOtherErrors(&g, slices.DeleteFunc(ranked, func(s suspect) bool { return s.line < g.lead.first-nearby }), strongScore)
 		return g
 	}
-	return m.fallback(ranked, code)
+	return m.fallback(m.withoutSurvived(ranked), code)
 }
 
 // withoutIncidentals drops the set-up errors that a step got past on its way to a firm failure.
@@ -165,6 +165,9 @@ func (e *Engine) readStep(step *joblog.Step, lossy bool) stepResult {
 	d := describer{newMatcher(e, step), map[string]string{}}
 	g := d.diagnose()
 	totals := d.everywhere(isTotals)
+	if g.lead != nil && g.lead.firm() && g.lead.rule.lists() {
+		d.addStrays(&g, totals)
+	}
 	about := Step{Command: e.show(step.Command, 8000), Action: e.show(step.Action, maxNameChars), ExitCode: step.ExitCode, Line: step.Line}
 	result := stepResult{outcome: step.Outcome, fallout: step.Cleanup}
 	if g.lead == nil {
@@ -185,7 +188,7 @@ func (e *Engine) readStep(step *joblog.Step, lossy bool) stepResult {
 		for i, l := range list {
 			result.Failures = append(result.Failures, d.failure(l, i < quotedInFull))
 		}
-		result.Truncated = cut || lossy || d.bounded || g.partial || undercounts(list, totals)
+		result.Truncated = cut || lossy || d.bounded || g.partial || undercounts(list, totals) || hasUnexplainedTask(g.failures, totals)
 	}
 	return result
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // revision must be raised by any change of code that alters signatures.
-const revision = "1"
+const revision = "2"
 
 // MaxLogBytes is the size past which a log is refused.
 const MaxLogBytes = 1 << 30

@@ -3,6 +3,7 @@ package rules
 import (
 	"bytes"
 	"slices"
+	"strconv"
 
 	"whyred/rules/joblog"
 )
@@ -18,13 +19,14 @@ var unruled = &rule{
 		{Command: lintCommand, Block: place, Kind: Lint},
 		{Command: lintCommand, Kind: Lint, Tractability: NeedsReview},
 		{Command: lazyPattern(`(?i)^[^\n]*(?:link-?check|check-?links|\bdocs?\b|sphinx|mkdocs)[^\n]*$`), Kind: Docs},
-		{Command: lazyPattern(`(?i)^[^\n]*(?:test|\bspec|e2e|smoke)[^\n]*$|\b(?:test|tests|pytest)\b.*\.(?:py|sh|m?js)\b`), Kind: Test},
+		{Command: lazyPattern(`(?i)^[^\n]*(?:test|\bspec|e2e|smoke|newman|behave|cucumber|pester|^robot )[^\n]*$|\b(?:test|tests|pytest)\b.*\.(?:py|sh|m?js)\b`), Kind: Test},
 		{Command: lazyPattern(`^[\w.-]+/[\w./-]+@\S+$|(?m)^\s*(?:if|for|curl|gh|git|cp|mv|tar|echo) `), Kind: Workflow},
 	},
 }
 
 var (
 	formatCommand = lazyPattern(`(?i)^[^\n]*(?:fmt\b|[ :_/-]format(?:$|[ :_@-])|prettier)[^\n]*$`)
+	checkCommand  = lazyPattern(`(?i)^[^\n]*\b(?:tests?|spec|e2e|smoke|lint|check)\b[^\n]*$`)
 	lintCommand   = lazyPattern(`(?i)^[^\n]*(?:lint|spell)[^\n]*$`)
 )
 
@@ -38,23 +40,49 @@ func (m *matcher) isFinal(h *hit, ranked []suspect) bool {
 	if h.rule.Decisive && m.nearEnd(h.line) {
 		return true
 	}
-	ordinary := 0
+	ordinary, chained := 0, false
 	for line := h.last + 1; line < m.step.Len(); line++ {
 		text := m.step.Text(line)
 		if !slices.ContainsFunc(text, isLetter) || indent(text) > 0 || m.isExit(line) || stackFrame.matches(text) {
 			continue
 		}
 		i := slices.IndexFunc(ranked, func(s suspect) bool { return s.line == line })
+		chained = chained || chainedException.matches(text)
 		switch {
 		case line <= h.last+3 && (i < 0 || ranked[i].strength < errorScore) && recovery.matches(text) && m.step.Level(h.line) != joblog.Error:
 			return false
 		case i < 0:
 			ordinary++
+		case !chained && m.isAnotherError(ranked[i], h):
+			return false
 		case i == 0 && ranked[i].strength >= strongScore && (ordinary > 3 || ordinary > 0 && h.rule.Priority <= 0 && ranked[i].hit != nil):
 			return false
 		}
 	}
 	return ordinary <= patience || m.step.Level(h.line) == joblog.Error
+}
+
+var (
+	ownFault         = lazyPattern(`(?i)syntax|pars(?:e|ing) error|malformed patch|undefined|undeclared|unbalanced|unclosed|closing tag|not defined|unknown (?:variable|field|key|type|column)|invalid (?:\w+ )?(?:argument|reference|type)|duplicate|prerender|must be used|compute cache key`)
+	chainedException = lazyPattern(`^(?:During handling of the above|The above exception was)`)
+	aftermath        = lazyPattern(`(?i)load|fetch|get\b|install|pull|push|clone|resol|connect|request|respon|retr[yi]|network|auth|log ?in|token|credential|permission|access|deploy|publish|releas|regist|repo|remote|server|http|ssh|tls|url|time|depend|packag|modul|archive|tar\b|zip|file|director|found|exit|command|process|fail|abort|kill|memory|space|pipe|eof|json|occur|attempt|unable|could not|exception`)
+)
+
+// isAnotherError reports whether a line after an infra or secret error is no consequence of it.
+func (m *matcher) isAnotherError(s suspect, h *hit) bool {
+	text := m.step.Text(s.line)
+	if s.strength < errorScore || s.hit != nil && s.hit.rule.Class != Code || m.step.Level(h.line) == joblog.Error {
+		return false
+	}
+	return ownFault.matches(text) && !bytes.Contains(text, []byte("JSON")) || h.rule.Priority <= 0 && s.strength >= strongScore && !aftermath.matches(text)
+}
+
+// withoutSurvived drops the infra and secret errors that the step got past on its way to another.
+func (m *matcher) withoutSurvived(ranked []suspect) []suspect {
+	return slices.DeleteFunc(slices.Clone(ranked), func(s suspect) bool {
+		hits := m.hits(s.line, s.line, external)
+		return len(hits) > 0 && slices.ContainsFunc(ranked, func(later suspect) bool { return later.line > hits[0].last && m.isAnotherError(later, hits[0]) })
+	})
 }
 
 // outranked reports whether a step got past a set-up error and ended on another.
@@ -73,6 +101,10 @@ func (m *matcher) fallback(ranked []suspect, passedOver []*hit) diagnosis {
 	if best.hit != nil && best.hit.rule.Class.Excused() && !m.isFinal(best.hit, ranked) {
 		return m.fallback(slices.DeleteFunc(ranked, func(s suspect) bool { return s.line == best.line }), passedOver)
 	}
+	// What a test or a linter says of credentials and services is most likely about its subject.
+	if best.hit != nil && best.hit.rule.Class.Excused() && best.hit.kind != Network && best.hit.kind != Disk && checkCommand.matches([]byte(m.step.Command)) {
+		best.hit = nil
+	}
 	g := diagnosis{lead: m.hitOf(best)}
 	for _, s := range ranked[:min(len(ranked), 5)] {
 		g.runnersUp = append(g.runnersUp, s.line)
@@ -86,6 +118,7 @@ func (m *matcher) fallback(ranked []suspect, passedOver []*hit) diagnosis {
 	}
 	g.failures = append([]*hit{g.lead}, passedOver...)
 	m.addOtherErrors(&g, ranked, least)
+	g.context += m.surroundings(g.failures)
 	// An unknown tool may have reported more, further up than ranking looks.
 	g.partial = g.partial || len(ranked) >= maxSuspects || best.hit == nil && m.step.Len() > wordReach || g.lead.kind == Test && m.step.Len() > hintReach
 	return g
@@ -139,6 +172,9 @@ func (m *matcher) hitOf(s suspect) *hit {
 	}
 	text := m.step.Text(s.line)
 	found, located := place.capture(text)
+	if !located {
+		found = fields{{"place", strconv.Itoa(s.line)}} // said twice, it may be two errors
+	}
 	h := newHit(unruled, s.line, found)
 	if !located && (s.strength < errorScore || isGeneric(text)) {
 		h.rule = unspecific
@@ -151,6 +187,7 @@ var commonplace = []string{
 	"a", "an", "the", "of", "in", "on", "to", "for", "with", "and", "or", "is", "are", "was", "were", "has", "have", "some", "one", "more", "see", "above", "below", "details",
 	"error", "errors", "fail", "fails", "failed", "failing", "failure", "failures", "fatal", "found", "occurred", "exit", "exited", "code", "status", "non", "zero", "returned",
 	"build", "test", "tests", "check", "checks", "step", "job", "task", "command", "script", "process", "run", "lint", "validation", "something", "went", "wrong", "s", "please", "fix", "log", "logs", "output",
+	"completed", "finished", "passed", "skipped", "warning", "warnings", "files", "total", "ms",
 }
 
 // isGeneric reports whether a line says only that something failed.

@@ -34,15 +34,15 @@ var cues = []struct {
 	score int
 	words []string
 }{
-	{strongScore, []string{"error:", "error]", "error[", "error -", "err!", "fatal", "panic:", "exception:", "❌", "✖", "✗", "✘", "⨯", "segmentation fault", "assertion", "[fail", "fail:", "failed:", "failure:"}},
+	{strongScore, []string{"error:", "error :", "error]", "error[", "error -", "err!", "erro[", "fata[", "fatal", "panic:", "exception:", "❌", "✖", "✗", "✘", "⨯", "segmentation fault", "assertion", "[fail", "fail:", "failed:", "failure:"}},
 	{mediumScore, []string{
 		"error", "fail", "exception", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such", "does not exist", "doesn't exist",
 		"denied", "invalid", "missing", "unexpected", "undefined", "unrecognized", "unknown ", "illegal", "refused", "rejected", "not allowed", "not supported",
 		"unsupported", "exceed", "mismatch", "timed out", "aborted", "violat", "broken", "not defined", "not available", "did not", "does not", "is not ", "are not ",
 		"conflict", "out of date", "out of sync", "not ok", "killed", "crash", "unhealthy", "corrupt", "malformed", "incorrect", "incompatible", "forbidden",
-		"already in use", "already exists", "errno", "not permitted", "not installed", "not set",
+		"already in use", "already exists", "errno", "not permitted", "not installed", "not set", "connection lost",
 	}},
-	{weakScore, []string{"must ", "should ", "expected", "required", "requires", "please ", "wrong", "bad ", "too ", "differ", "outdated", "not ", "no ", "n't ", "problem", "timeout"}},
+	{weakScore, []string{"must ", "should ", "expected", "required", "requires", "please ", "wrong", "bad ", "too ", "differ", "outdated", "not ", "no ", "n't ", "problem", "timeout", "neither "}},
 }
 
 var cueIndex = sync.OnceValue(func() *keywordIndex {
@@ -60,7 +60,7 @@ var (
 	stackFrame = lazyPattern(`^(?:\[\w+\])?\s+(?:at |from |File "|in )|^\s*>? *\d+ [|│] |^\s*#?\d+:? +(?:0x|/)`)
 	warning    = lazyPattern(`(?i)^\W*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b|Warning: | WARN |level=(?:warn|info|debug)|\[(?:W|I|D|WARN|WARNING|INFO|DEBUG)\]`)
 	retry      = lazyPattern(`(?i)^\W*(?:warning: .*)?(?:retrying|will retry|trying again)\b`)
-	recovery   = lazyPattern(`(?i)\b(?:retrying|will retry|retry \d|trying again|falling back|succeeded|successfully|downloaded|continuing|ignoring|ignored)\b`)
+	recovery   = lazyPattern(`(?i)\b(?:retrying|will retry|retry \d|trying (?:again|the next|another)|falling back|using (?:the |a )?(?:bundled|cached|local|fallback)|succeeded|successfully|downloaded|continuing|ignoring|ignored)\b`)
 )
 
 // A suspect is a line that might be the cause.

@@ -23,6 +23,9 @@ var wildcards = []wildcard{
 	{[]string{" id='"}, lazyPattern(` id='\d{9,}'`), "", true},
 	{[]string{"-"}, lazyPattern(`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b`), "<uuid>", false},
 	{[]string{":"}, lazyPattern(`^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]?|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[.,]\d*[1-9]\d*`), "<time>", false},
+	{[]string{":", "="}, lazyPattern(`^[IWEF]\d{4} [\d:.]+ +\d+ |\b(?:time|ts|timestamp)"?[=:] ?"?(?:\d{4}-\d\d-\d\d[T ][\d:.+Z-]+|1\d{9}[\d.]*)|[?&]\w+=1\d{12}\b| m=\+[\d.]+`), "<time>", false},
+	{[]string{": line "}, lazyPattern(`(: line \d+:) +\d+ ([A-Z])`), "$1 $2", false},
+	{[]string{"(line "}, lazyPattern(`(\.rs - .*)\(line \d+\)`), "$1", true},
 	{[]string{"localhost:", "127.0.0.1:", "]:", "0.0.0.0:"}, lazyPattern(`(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):[3-6]\d{4}\b`), "$1:<port>", false},
 	{[]string{":", "("}, lazyPattern(`(\w\.(?:[a-bd-z][a-z]{0,4}|c|c[a-np-z][a-z]{0,3}))(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\))`), "$1", false},
 	{[]string{"line ", "Line "}, lazyPattern(`\b([Ll]ine) \d+(?:,? col(?:umn)? \d+)?`), "$1", false},
@@ -59,13 +62,16 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:10])
 }
 
-// fingerprint identifies a cause line loosely: every word with a digit in it is alike.
-func fingerprint(text string) string {
+// fingerprint identifies a cause line loosely.
+func fingerprint(text string) string { return digest(looseText(text)) }
+
+// looseText is stableText with every word that holds a digit made alike.
+func looseText(text string) string {
 	words := strings.Fields(stableText(text))
 	for i, word := range words {
 		if strings.ContainsAny(word, "0123456789") {
 			words[i] = "#"
 		}
 	}
-	return digest(strings.Join(words, " "))
+	return strings.Join(words, " ")
 }

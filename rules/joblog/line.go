@@ -14,10 +14,18 @@ const maxLine = 4096
 var byteOrderMark = []byte("\ufeff")
 
 // eachLine calls visit for every line, less its ending. What does not fit in
-// the reader's buffer is dropped.
+// the reader's buffer is dropped. Lines end in CR only if the first bufferful has no LF.
 func eachLine(r *bufio.Reader, visit func(line []byte)) error {
+	ending := byte('\n')
+	start, err := r.Peek(r.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, '\r') >= 0 {
+		ending = '\r'
+	}
 	for {
-		line, err := r.ReadSlice('\n')
+		line, err := r.ReadSlice(ending)
 		if len(line) > 0 {
 			for len(line) > 0 && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
 				line = line[:len(line)-1]
@@ -28,7 +36,7 @@ func eachLine(r *bufio.Reader, visit func(line []byte)) error {
 			continue
 		}
 		for errors.Is(err, bufio.ErrBufferFull) {
-			_, err = r.ReadSlice('\n')
+			_, err = r.ReadSlice(ending)
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
