@@ -36,6 +36,7 @@ func TestStepThatReallyFailed(t *testing.T) {
 		failures                  int
 	}{
 		{"empty log", "", "unknown/silent", "", 0},
+		{"a program", "\x7fELF\x02\x01\x01\x00\x00\x00\x00\nerror: cannot open the file\n", "unknown/silent", "", 0},
 		{"binary", strings.Repeat("\x00\x89\xfe error \xff\x01", 900), "unknown/silent", "", 0},
 		{"job that passed", step("make", "error: retrying\ndone") + cleanup, "unknown/silent", "", 0},
 		{"echoed script", failedStep("echo 'fatal: no space left on device'\n./check", ""), "unknown/silent", "", 0},

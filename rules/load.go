@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -25,17 +26,20 @@ func packPaths() []string {
 	return paths
 }
 
+// builtInRules parses the packs side by side: that is most of a short run's time.
 func builtInRules() ([]*rule, error) {
-	var all []*rule
-	for _, file := range packPaths() {
-		text, _ := packFiles.ReadFile(file)
-		pack, err := parsePack(strings.TrimSuffix(path.Base(file), ".toml"), text, toml.Unmarshal)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, pack...)
+	files := packPaths()
+	packs := make([][]*rule, len(files))
+	var group errgroup.Group
+	for i, file := range files {
+		group.Go(func() (err error) {
+			text, _ := packFiles.ReadFile(file)
+			packs[i], err = parsePack(strings.TrimSuffix(path.Base(file), ".toml"), text, toml.Unmarshal)
+			return err
+		})
 	}
-	return all, nil
+	err := group.Wait()
+	return slices.Concat(packs...), err
 }
 
 // decodeStrictly refuses unknown keys. It copies the text, so built-in packs face it only in tests.

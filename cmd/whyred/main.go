@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -31,8 +32,16 @@ var errReported = errors.New("already reported")
 var errInterrupted = errors.New("interrupted")
 
 func main() {
+	postponeFirstCollection()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(a.execute(os.Args[1:]))
+}
+
+// postponeFirstCollection lets a short command end before the garbage collector
+// starts: its first run would add a quarter to the time for one log.
+func postponeFirstCollection() {
+	usual := debug.SetGCPercent(300)
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func (a *app) execute(args []string) int {

@@ -3,6 +3,7 @@ package joblog
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"strings"
 
@@ -98,7 +99,17 @@ func Scan(r io.Reader, v Visitor) error {
 	b.text.Reset(transform.NewReader(b.raw, unicode.BOMOverride(transform.Nop)))
 	b.step.reset(1)
 	s := scanner{visitor: v, step: &b.step, inSetUp: true}
-	if err := eachLine(b.text, s.line); err != nil {
+	// Binary formats have padding in their header. Their strings are no diagnostics.
+	head, err := b.text.Peek(64)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if bytes.Contains(head, []byte{0, 0, 0}) {
+		_, err = b.text.WriteTo(io.Discard) // a cut or oversized input is still an error
+	} else {
+		err = eachLine(b.text, s.line)
+	}
+	if err != nil {
 		return err
 	}
 	s.endJob()
