@@ -38,7 +38,10 @@ func blamesOnlyTests(c triage.Case) bool {
 
 // awaitBacklog gives the work in hand a second, which spares most comments an edit.
 func (w worker) awaitBacklog(ctx context.Context, pr int) {
-	const patience, step = time.Second, 25 * time.Millisecond
+	const patience, step, hopeless = time.Second, 25 * time.Millisecond, 300
+	if w.Stats().Queued > hopeless { // a long backfill will not have got there in a second
+		return
+	}
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); pause(ctx, step) {
 		var backlog store.Backlog
 		// The next step meets any error again.
