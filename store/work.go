@@ -139,7 +139,7 @@ type Claim struct {
 // Due returns work that may start, the newest first. Backfill also waits until
 // its repository's past is listed, which saves looking up what is about to come,
 // and a Recheck until the repository has no verdict to make.
-// The limit is a sum because SQLite compiles a statement anew for a bare one.
+// The limit is in the text because SQLite compiles anew for each bound one.
 func (db *DB) Due(ctx context.Context, c Claim) (tasks []Task, err error) {
 	err = db.View(ctx, triage.Repo{}, func(tx *Tx) {
 		tasks = all(tx, func(t *Task) []any {
@@ -148,11 +148,11 @@ func (db *DB) Due(ctx context.Context, c Claim) (tasks []Task, err error) {
 			WHERE lane = ?1 AND due_at < ?2
 			AND repo_id IN (SELECT value FROM json_each(?3)) AND id NOT IN (SELECT value FROM json_each(?4) WHERE value NOT NULL)
 			AND (stage < 2 OR NOT EXISTS (SELECT 1 FROM work e INDEXED BY work_by_pull WHERE e.repo_id = w.repo_id AND e.pr = w.pr
-				AND e.stage BETWEEN 1 AND w.stage - 1 AND e.due_at < ?2 AND (e.lane != ?6 OR w.lane = ?6)))
-			AND (stage = 0 OR lane != ?6 OR NOT EXISTS (SELECT 1 FROM work h WHERE h.repo_id = w.repo_id AND h.kind = ?7 AND h.due_at < ?2))
-			AND (kind != ?8 OR NOT EXISTS (SELECT 1 FROM work e WHERE e.repo_id = w.repo_id AND e.kind IN (?7, ?9, ?10) AND e.due_at < ?2))
-			ORDER BY at DESC LIMIT 0 + ?5`,
-			c.Lane, c.PassStart.UnixNano(), asJSON{c.Repos}, asJSON{c.Running}, c.Limit, Backfill, History, Recheck, Jobs, Decide)
+				AND e.stage BETWEEN 1 AND w.stage - 1 AND e.due_at < ?2 AND (e.lane != ?5 OR w.lane = ?5)))
+			AND (stage = 0 OR lane != ?5 OR NOT EXISTS (SELECT 1 FROM work h WHERE h.repo_id = w.repo_id AND h.kind = ?6 AND h.due_at < ?2))
+			AND (kind != ?7 OR NOT EXISTS (SELECT 1 FROM work e WHERE e.repo_id = w.repo_id AND e.kind IN (?6, ?8, ?9) AND e.due_at < ?2))
+			ORDER BY at DESC LIMIT `+strconv.Itoa(c.Limit),
+			c.Lane, c.PassStart.UnixNano(), asJSON{c.Repos}, asJSON{c.Running}, Backfill, History, Recheck, Jobs, Decide)
 	})
 	return tasks, err
 }

@@ -53,6 +53,8 @@ type loop struct {
 	problems problems
 	done     int
 	shownAt  time.Time
+	// restUntil spaces out searches of a long backlog, which would delay fresh work.
+	restUntil time.Time
 }
 
 type laneOfOwner struct {
@@ -143,7 +145,8 @@ func (l *loop) startDue(ctx context.Context) error {
 					free--
 				}
 			}
-			if free == 0 {
+			asked := time.Now()
+			if free == 0 || lane.Lane == store.Backfill && free < lane.workers && asked.Before(l.restUntil) {
 				break
 			}
 			claim := store.Claim{Lane: lane.Lane, PassStart: l.passStart, Running: slices.Collect(maps.Keys(l.running)), Limit: free}
@@ -155,6 +158,9 @@ func (l *loop) startDue(ctx context.Context) error {
 			tasks, err := l.db.Due(ctx, claim)
 			if err != nil {
 				return err
+			}
+			if lane.Lane == store.Backfill {
+				l.restUntil = time.Now().Add(4 * time.Since(asked))
 			}
 			for _, t := range tasks {
 				if busy[t.RepoID]++; busy[t.RepoID] > lane.perRepo {
