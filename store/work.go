@@ -139,7 +139,6 @@ type Claim struct {
 // Due returns work that may start, the newest first. Backfill also waits until
 // its repository's past is listed, which saves looking up what is about to come,
 // and a Recheck until the repository has no verdict to make.
-// The limit is in the text because SQLite compiles anew for each bound one.
 func (db *DB) Due(ctx context.Context, c Claim) (tasks []Task, err error) {
 	err = db.View(ctx, triage.Repo{}, func(tx *Tx) {
 		tasks = all(tx, func(t *Task) []any {
