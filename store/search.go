@@ -8,7 +8,8 @@ import (
 )
 
 // Matching returns the newest few jobs whose verdicts hold each of some phrases. A
-// phrase is words in a row: nothing in it is query syntax. With no repositories, it searches all.
+// phrase is words in a row: nothing in it is query syntax. With no repositories, it searches all,
+// and with no phrases every job matches.
 func (tx *Tx) Matching(in []triage.RepoStatus, phrases []string, limit int) (jobIDs []int64) {
 	var terms []string
 	for _, phrase := range phrases {
@@ -32,9 +33,20 @@ func (tx *Tx) matching(in []triage.RepoStatus, terms []string, limit int) (jobID
 	if len(repos) > 0 {
 		terms = append(terms, "("+strings.Join(repos, " OR ")+")")
 	}
+	if len(terms) == 0 {
+		return all(tx, itself[int64], `SELECT job_id FROM cases ORDER BY job_id DESC LIMIT ?`, limit)
+	}
 	tx.get([]any{asJSON{&jobIDs}}, `SELECT json_group_array(rowid) FROM (SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT ?)`,
 		strings.Join(terms, " AND "), limit)
 	return jobIDs
+}
+
+// EachIndexedText visits the text that the index has of each of some jobs, newest first.
+func (tx *Tx) EachIndexedText(jobIDs []int64, visit func(jobID int64, text string)) {
+	var id int64
+	var text string
+	tx.each([]any{&id, &text}, func() { visit(id, text) },
+		`SELECT job_id, words FROM searchable WHERE job_id IN (SELECT value FROM json_each(?)) ORDER BY job_id DESC`, asJSON{jobIDs})
 }
 
 // CountCases counts the stored failures, up to a limit.

@@ -113,21 +113,6 @@ func findCandidates(tx *store.Tx, repos []triage.RepoStatus, q searchTerms) ([]i
 	return jobs[:min(len(jobs), 4*jobsPerTerm)], weights
 }
 
-// searchPrefix is for a line that was cut short in a word, such as "TestInvoi". The newest comes first.
-func searchPrefix(tx *store.Tx, repos []triage.RepoStatus, q searchTerms) []Match {
-	const shortestStart = 3
-	line := q.lines[0]
-	if last := line[len(line)-1]; len(q.lines) > 1 || len(last) < shortestStart || isNumber(last) {
-		return nil
-	}
-	matches := groupByCause(tx, tx.MatchingStart(repos, strings.Join(line, " "), jobsPerTerm))
-	for i := range matches {
-		c, _ := tx.Case(matches[i].jobs[0])
-		matches[i].Cases = []triage.Case{c}
-	}
-	return matches
-}
-
 // commonWeight is that of a word which every job has.
 const commonWeight = 0.1
 

@@ -24,8 +24,12 @@ var (
 
 // wordsOf splits a text as the index does.
 func wordsOf(text string) []string {
-	isSeparator := func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
 	return strings.FieldsFunc(strings.ToLower(text), isSeparator)
+}
+
+// isSeparator avoids unicode.In, which has no fast path for ASCII.
+func isSeparator(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsNumber(r) && (r <= unicode.MaxASCII || !unicode.IsMark(r))
 }
 
 // searchTerms are the part of a pasted text that is searched for.
