@@ -2,7 +2,6 @@ package store
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -10,39 +9,60 @@ import (
 	"whyred/triage"
 )
 
+// ofTestOrFlake repeats the condition of the index cases_of_tests, which SQLite matches by text.
+const ofTestOrFlake = `(test != '' OR other_tests != '' OR class = 'flaky')`
+
 // FlakyRecords returns, oldest first, the failures that bear on which tests are flaky: since from, every
 // failure of a test that has once passed again with no fix; and since unnamedFrom, the flakes that name no test.
+// The records hold only the fields that ranking flaky tests needs, so that an index stands in for the wide rows of cases.
 func (tx *Tx) FlakyRecords(of []triage.RepoStatus, from, unnamedFrom time.Time) []triage.Record {
+	blips := tx.blipRecords(of, from)
+	jobIDs := tx.jobsOfFlakyTests(of, from, unnamedFrom, blips)
+	list := slices.Grow(blips, len(jobIDs))
+	var r triage.Record
+	tx.each([]any{
+		&r.RepoID, &r.PR, &r.Branch, &r.Event, &r.RunID, &r.Attempt, &r.JobID, &r.HeadSHA, &r.Workflow, &r.Job,
+		unix{&r.StartedAt}, unix{&r.FailedAt}, unix{&r.EndedAt}, repeated(&r.Class), repeated(&r.Kind), repeated(&r.Outcome),
+		&r.CauseKey, &r.Test, &r.OtherTests,
+	}, func() { list = append(list, r) },
+		`SELECT cases.repo_id, pr, branch, event, run_id, jobs.attempt, job_id, head_sha, workflow, name,
+			`+takenUpAt+`, failed_at, ended_at, class, kind, outcome, cause_key, test, other_tests
+		FROM cases INDEXED BY cases_of_tests CROSS JOIN jobs ON jobs.id = cases.job_id CROSS JOIN runs ON runs.id = jobs.run_id
+		WHERE failed_at >= ? AND `+ofTestOrFlake+` AND +job_id IN (SELECT value FROM json_each(?)) ORDER BY failed_at, job_id`,
+		seconds(from), "["+strings.Join(jobIDs, ",")+"]")
+	if len(blips) > 0 {
+		slices.SortStableFunc(list, func(a, b triage.Record) int { return a.FailedAt.Compare(b.FailedAt) })
+	}
+	return list
+}
+
+// jobsOfFlakyTests picks the cases for FlakyRecords. A test that failed in one of the blips has flaked too.
+func (tx *Tx) jobsOfFlakyTests(of []triage.RepoStatus, from, unnamedFrom time.Time, blips []triage.Record) (jobIDs []string) {
 	type group struct {
-		tests  triage.Record
-		flaked bool
-		jobIDs string
+		tests, jobIDs string
+		flaked        bool
 	}
-	groups := all(tx, func(g *group) []any { return []any{&g.tests.Test, &g.tests.OtherTests, &g.flaked, &g.jobIDs} },
-		`SELECT test, other_tests, max(class = ?4 OR outcome IN (?5, ?6)), group_concat(job_id) FROM cases
-		WHERE failed_at >= ?2 AND (test != '' OR other_tests != '' OR class = ?4 AND failed_at >= ?3) AND +repo_id `+inRepos+`
-		GROUP BY test, other_tests`, idsOf(of), seconds(from), seconds(unnamedFrom), rules.Flaky, triage.RerunPassed, triage.WentAway)
-	list := tx.blipRecords(of, from)
-	for _, r := range list {
-		groups = append(groups, group{r, true, strconv.FormatInt(r.JobID, 10)})
+	groups := all(tx, func(g *group) []any { return []any{&g.tests, &g.jobIDs, &g.flaked} },
+		`SELECT test || char(10) || other_tests, group_concat(job_id), max(class = ?4 OR outcome IN (?5, ?6))
+		FROM cases INDEXED BY cases_of_tests
+		WHERE failed_at >= ?2 AND `+ofTestOrFlake+` AND (test != '' OR other_tests != '' OR failed_at >= ?3) AND +repo_id `+inRepos+`
+		GROUP BY 1`, idsOf(of), seconds(from), seconds(unnamedFrom), rules.Flaky, triage.RerunPassed, triage.WentAway)
+	for _, r := range blips {
+		groups = append(groups, group{tests: r.OtherTests, flaked: true})
 	}
+	testsOf := func(g group) []string { return strings.FieldsFunc(g.tests, func(r rune) bool { return r == '\n' }) }
 	hasFlaked := map[string]bool{}
 	for _, g := range groups {
-		for test := range g.tests.Tests() {
+		for _, test := range testsOf(g) {
 			hasFlaked[test] = hasFlaked[test] || g.flaked
 		}
 	}
-	var wanted []string
 	for _, g := range groups {
-		if g.flaked || slices.ContainsFunc(slices.Collect(g.tests.Tests()), func(test string) bool { return hasFlaked[test] }) {
-			wanted = append(wanted, g.jobIDs)
+		if g.jobIDs != "" && (g.flaked || slices.ContainsFunc(testsOf(g), func(test string) bool { return hasFlaked[test] })) {
+			jobIDs = append(jobIDs, strings.Split(g.jobIDs, ",")...)
 		}
 	}
-	// The index has the ids, and gives the order that a lookup by id would have to sort into.
-	list = tx.records(list, `cases INDEXED BY cases_by_time`, `failed_at >= ?2 AND +job_id IN (SELECT value FROM json_each(?3))`,
-		idsOf(of), seconds(from), "["+strings.Join(wanted, ",")+"]")
-	slices.SortStableFunc(list, func(a, b triage.Record) int { return a.FailedAt.Compare(b.FailedAt) })
-	return list
+	return jobIDs
 }
 
 // blipRecords makes records of the flakes from before the lookback, which were read but given no verdict.

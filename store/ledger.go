@@ -44,13 +44,16 @@ func (db *DB) EndedRecords(ctx context.Context, repo string, of []triage.Categor
 	return list, err
 }
 
+// takenUpAt is a job's start, or 0 if no runner took it up.
+const takenUpAt = `iif(stranded AND runner = '', 0, jobs.started_at)`
+
 // records appends the cases that meet a condition, oldest first. The first argument is for inRepos.
 // A confirmed fix is always a related one, which saves parsing the JSON of most fixes.
 func (tx *Tx) records(list []triage.Record, tables, condition string, args ...any) []triage.Record {
 	var r triage.Record
 	tx.each(recordFields(&r), func() { list = append(list, r) },
 		`SELECT cases.repo_id, pr, branch, event, run_id, jobs.attempt, job_id, head_sha,
-			workflow, name, iif(class = 'infra', runner, ''), runner_group, iif(stranded AND runner = '', 0, jobs.started_at), failed_at,
+			workflow, name, iif(class = 'infra', runner, ''), runner_group, `+takenUpAt+`, failed_at,
 			class, first_class, whose, first_whose, feedback, kind, own_tier, cause_key, summary, test, other_tests, mend, unread,
 			outcome, judgement, ended_at, fix_lines, fix_by_agent, judgement = 'confirmed' OR outcome = 'fixed' AND fix ->> 'related' IS 1,
 			weakening, agent_attempts, origin, blockers

@@ -63,6 +63,9 @@ ALTER TABLE cases ADD COLUMN other_tests TEXT NOT NULL DEFAULT ''; -- the next f
 CREATE INDEX cases_with_text ON cases (failed_at) WHERE NOT pruned;
 CREATE INDEX cases_by_end ON cases (ended_at, failed_at);
 CREATE INDEX cases_by_category ON cases (kind, origin, own_tier, failed_at);
+-- It holds all that ranking flaky tests reads of a case: see flaky.go.
+CREATE INDEX cases_of_tests ON cases (failed_at, job_id, repo_id, ended_at, class, kind, outcome, cause_key, test, other_tests)
+  WHERE test != '' OR other_tests != '' OR class = 'flaky';
 
 -- Format 1 kept the verdicts of a case that it had withdrawn.
 DELETE FROM verdicts WHERE job_id NOT IN (SELECT job_id FROM cases);
