@@ -14,11 +14,13 @@ func caseFields(c *triage.Case) []any {
 		[]any{&c.FirstClass, &c.FirstWhose, &c.Feedback, asJSON{&c.Verdict}, asJSON{&c.Verdict.Evidence}})
 }
 
+// caseTables are what a case is read from, and what a Filter's conditions name.
+const caseTables = `cases JOIN jobs ON jobs.id = cases.job_id JOIN runs ON runs.id = jobs.run_id JOIN repos ON repos.id = cases.repo_id`
+
 func selectCases(clauses string) string {
 	return `SELECT ` + repos.selection + `, ` + runs.selection + `, ` + jobs.selection + `, ` + hindsightColumns + `,
 		first_class, first_whose, feedback, verdicts.body, ` + verdictEvidence + `
-		FROM cases JOIN jobs ON jobs.id = cases.job_id JOIN runs ON runs.id = jobs.run_id
-		JOIN repos ON repos.id = cases.repo_id JOIN verdicts ON verdicts.id = cases.verdict_id ` + clauses
+		FROM ` + caseTables + ` JOIN verdicts ON verdicts.id = cases.verdict_id ` + clauses
 }
 
 // Case returns a failed job's case, without its explanation.
@@ -49,18 +51,31 @@ func (tx *Tx) CasesOfPull(pr int) []triage.Case {
 
 // Cases streams the cases that pass a filter, newest first, without explanations.
 func (db *DB) Cases(ctx context.Context, f Filter, yield func(triage.Case) error) error {
+	return db.streamCases(ctx, f, selectCases(""), caseFields, yield)
+}
+
+// BriefCases is Cases for a table with a row for each. It reads no verdict's body, and so gives only the ids, the place, the
+// job's name and end, the outcome, and the verdict's grade, class, kind and summary.
+func (db *DB) BriefCases(ctx context.Context, f Filter, yield func(triage.Case) error) error {
+	return db.streamCases(ctx, f, `SELECT repos.name, runs.id, pr, branch, jobs.id, jobs.name, completed_at,
+		outcome, whose, class, kind, summary FROM `+caseTables, func(c *triage.Case) []any {
+		return []any{&c.Repo.Name, &c.Run.ID, &c.Run.PR, &c.Run.Branch, &c.Job.ID, &c.Job.Name, unix{&c.Job.CompletedAt},
+			&c.Outcome, &c.Verdict.Whose, &c.Verdict.Class, &c.Verdict.Kind, &c.Verdict.Summary}
+	}, yield)
+}
+
+func (db *DB) streamCases(
+	ctx context.Context, f Filter, query string, fields func(*triage.Case) []any, yield func(triage.Case) error,
+) error {
 	return db.View(ctx, triage.Repo{}, func(tx *Tx) {
 		where, args := f.conditions(tx)
-		if f.Limit == 0 {
-			f.Limit = -1
-		}
 		var c triage.Case
-		tx.each(caseFields(&c), func() {
+		tx.each(fields(&c), func() {
 			if tx.err = ctx.Err(); tx.err == nil {
 				tx.err = yield(c)
 			}
 			c = triage.Case{}
-		}, selectCases(where+` ORDER BY failed_at DESC, cases.job_id DESC LIMIT ?`), append(args, f.Limit)...)
+		}, query+` `+where+` ORDER BY failed_at DESC, cases.job_id DESC LIMIT ?`, append(args, cmp.Or(f.Limit, -1))...)
 	})
 }
 

@@ -38,8 +38,9 @@ func (f Filter) conditions(tx *Tx) (where string, args []any) {
 	and(f.Branch != "", `+runs.branch = ? AND NOT (runs.fork AND runs.branch = repos.default_branch)`, f.Branch)
 	and(f.Author != "", `lower(?) =
 		lower(coalesce((SELECT author FROM pulls WHERE repo_id = runs.repo_id AND number = runs.pr), actor))`, f.Author)
-	and(f.Test != "", `cases.test || other_tests != '' AND EXISTS (SELECT 1 FROM json_each(verdicts.body, '$.failures')
-		WHERE type = 'object' AND value ->> 'test' != ''
+	// A subquery, unlike EXISTS, is not made into a join, and so is tried before the job and the run are looked up.
+	and(f.Test != "", ofTestOrFlake+` AND (SELECT 1 FROM verdicts v, json_each(v.body, '$.failures')
+		WHERE v.id = verdict_id AND type = 'object' AND value ->> 'test' != ''
 		AND instr(lower(concat_ws(' ', value ->> 'file', value ->> 'test')), lower(?)))`, f.Test)
 	return where, args
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -15,6 +17,7 @@ import (
 	"whyred/rules"
 	"whyred/store"
 	"whyred/triage"
+	"whyred/triage/sanitize"
 )
 
 type listFlags struct {
@@ -102,22 +105,37 @@ func (a *app) list(ctx context.Context, filter store.Filter, asJSON bool) error 
 		return err
 	}
 	defer db.Close()
-	screen, found := terminal.New(a.stdout), false
-	table := screen.CaseTable()
-	err = db.Cases(ctx, filter, func(c triage.Case) error {
-		found, c.Verdict.Finding = true, a.withProfile(c.Verdict.Finding)
-		if asJSON {
-			return a.printJSON(jsonview.NewCase(c))
-		}
-		table.AddCase(c)
-		return nil
-	})
-	if err != nil {
-		return withScanAdvice(err, filter.Repo)
+	list := a.listAsTable
+	if asJSON {
+		list = a.listAsJSON
 	}
-	if !found {
+	found, err := list(ctx, db, filter)
+	if err == nil && !found {
 		fmt.Fprintln(a.stderr, `No stored verdict matches. "whyred scan --since 30d" looks further back.`)
 	}
+	return withScanAdvice(err, filter.Repo)
+}
+
+func (a *app) listAsTable(ctx context.Context, db *store.DB, filter store.Filter) (found bool, err error) {
+	screen := terminal.New(a.stdout)
+	table := screen.CaseTable()
+	if err := db.BriefCases(ctx, filter, func(c triage.Case) error {
+		found = true
+		table.AddCase(c)
+		return nil
+	}); err != nil {
+		return found, err
+	}
 	table.End()
-	return screen.Flush()
+	return found, screen.Flush()
+}
+
+func (a *app) listAsJSON(ctx context.Context, db *store.DB, filter store.Filter) (found bool, err error) {
+	const pipeSize = 64 << 10 // a line is a few kB, so the default buffer would spare no writes
+	out := bufio.NewWriterSize(a.stdout, pipeSize)
+	err = db.Cases(ctx, filter, func(c triage.Case) error {
+		found, c.Verdict.Finding = true, a.withProfile(c.Verdict.Finding)
+		return sanitize.WriteJSON(out, jsonview.NewCase(c), "")
+	})
+	return found, cmp.Or(err, out.Flush())
 }

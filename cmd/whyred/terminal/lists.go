@@ -36,7 +36,7 @@ func (s *Screen) CaseTable() *Table {
 	return s.Table(withoutGradeInPipe(s, []string{"JOB ID", "FAILED", "WHERE", "JOB", "WHOSE", "CLASS", "KIND", "OUTCOME", "SUMMARY"})...)
 }
 
-// AddCase adds a row to a CaseTable.
+// AddCase adds a row to a CaseTable. It may use only the fields that store.BriefCases gives.
 func (t *Table) AddCase(c triage.Case) {
 	v := c.Verdict
 	t.Add(withoutGradeInPipe(t.screen, []Cell{
