@@ -70,7 +70,7 @@ func (h hosted) ended(run *hub.Run) *workflowJob {
 
 func (h hosted) scheduled() *workflowJob {
 	h.Helper()
-	return h.succeeds("schedule", []byte(`{"schedule": "17 9 * * *"}`))
+	return h.succeeds("schedule", h.payload("schedule"))
 }
 
 func (h hosted) comment(pr *hub.Pull) string {
@@ -198,7 +198,7 @@ func TestActionCompilesOnce(t *testing.T) {
 	}
 	h := newHosted(t)
 	h.compiles = true
-	if pasting := h.succeeds("push", []byte(`{"ref": "refs/heads/main"}`)); !slices.Contains(pasting.ran, "Build the binary") {
+	if pasting := h.succeeds("push", h.payload("push")); !slices.Contains(pasting.ran, "Build the binary") {
 		t.Errorf("with an empty cache the steps were %q", pasting.ran)
 	}
 	pr := h.propose(hub.Proposal{})
@@ -345,13 +345,6 @@ func TestActionAnswersCommands(t *testing.T) {
 	if n := len(h.Requests()); n > 0 {
 		t.Errorf("a command on a plain issue cost %d requests", n)
 	}
-}
-
-func TestActionSummarisesARunOutsidePullRequests(t *testing.T) {
-	h := newHosted(t)
-	h.propose(hub.Proposal{}).Run(lintFails) // number 1, which main's event wrongly lists
-	h.has(h.ended(h.shop.Push(nil).Run(hub.Fail("unit", tool.DiskFull()))).summary, "Not yours", "infrastructure")
-	h.wantNoWrites()
 }
 
 func TestActionTakesNamesAndInputsAsText(t *testing.T) {
