@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -83,11 +84,17 @@ func Load(teamName string, team []byte) (*Set, error) {
 func builtIn() (*Set, error) {
 	paths := packPaths()
 	files := make([]file, len(paths))
+	workers := min(runtime.GOMAXPROCS(0), 4) // each grows a stack, a parser and a buffer of its own
 	var group errgroup.Group
-	for i, name := range paths {
+	for first := range workers {
 		group.Go(func() (err error) {
-			text, _ := packFiles.ReadFile(name)
-			files[i], err = parse(strings.TrimSuffix(path.Base(name), ".toml"), text, toml.Unmarshal)
+			var text bytes.Buffer
+			for i := first; i < len(paths) && err == nil; i += workers {
+				embedded, _ := packFiles.Open(paths[i])
+				text.Reset()
+				_, _ = text.ReadFrom(embedded)
+				files[i], err = parse(strings.TrimSuffix(path.Base(paths[i]), ".toml"), text.Bytes(), toml.Unmarshal)
+			}
 			return err
 		})
 	}

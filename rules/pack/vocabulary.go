@@ -32,7 +32,8 @@ type vocabulary struct {
 
 // newVocabulary joins terms of one name, which is how a team adds to a built-in term.
 func newVocabulary(terms []*Term) vocabulary {
-	v := vocabulary{terms: map[string]*Term{}, expanded: map[string]lazy.Pattern{}}
+	const room = 2500 // for the built-in rules' patterns
+	v := vocabulary{terms: make(map[string]*Term, len(terms)), expanded: make(map[string]lazy.Pattern, room)}
 	for _, t := range terms {
 		joined := *t
 		if known := v.terms[t.Name]; known != nil {

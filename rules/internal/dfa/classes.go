@@ -85,8 +85,11 @@ func (c *columns) of(r rune) uint32 {
 func (p *Program) columns() columns {
 	groups, edges := append(make(partition, 0, utf8.RuneSelf), asciiSet{^uint64(0), ^uint64(0)}), []rune{utf8.RuneSelf}
 	tell := func(c class) { groups, edges = groups.split(c.ascii), append(edges, c.edges...) }
+	told := make([]asciiSet, 0, 32) // a few classes, such as \w, recur throughout
 	for _, c := range p.classes {
-		tell(c)
+		if edges = append(edges, c.edges...); !slices.Contains(told, c.ascii) {
+			groups, told = groups.split(c.ascii), append(told, c.ascii)
+		}
 	}
 	if asserts := p.asserts(); asserts&(wordAsserts|lineAsserts) != 0 {
 		tell(classOf([]rune{'\n', '\n'}))

@@ -34,6 +34,7 @@ type builder struct {
 
 	visited []uint16 // for each instruction, the last search that came by
 	search  uint16
+	starts  []closure
 	// Room to work in.
 	pending, readers, next []uint32
 }
@@ -92,10 +93,7 @@ func (a *Automaton) successor(from state, r rune) uint32 {
 	if idle := len(from) == 1; !idle && !a.anchored {
 		begun = a.step(a.rowOf(from[:1]), r)
 	}
-	if a.pending = append(a.pending[:0], from.threads()...); len(a.pending) == 0 {
-		a.pending = append(a.pending, a.program.start)
-	}
-	readers, matches := a.follow(syntax.EmptyOpContext(from.previous(), r))
+	readers, matches := a.waiting(from, syntax.EmptyOpContext(from.previous(), r)&a.asserts)
 	if matches || begun == matched {
 		return matched
 	}
@@ -109,6 +107,29 @@ func (a *Automaton) successor(from state, r rune) uint32 {
 	slices.Sort(next[1:])
 	a.next = next[:1+len(slices.Compact(next[1:]))]
 	return a.rowOf(a.next)
+}
+
+// A closure is what follow gave for a program's start, under some conditions.
+type closure struct {
+	context syntax.EmptyOp
+	readers []uint32
+	matches bool
+}
+
+// waiting is follow for a state. The start is remembered, since it is the costliest, and is explored with nearly every character.
+func (b *builder) waiting(from state, context syntax.EmptyOp) (readers []uint32, matches bool) {
+	if b.pending = append(b.pending[:0], from.threads()...); len(b.pending) > 0 {
+		return b.follow(context)
+	}
+	for _, c := range b.starts {
+		if c.context == context {
+			return c.readers, c.matches
+		}
+	}
+	b.pending = append(b.pending, b.program.start)
+	readers, matches = b.follow(context)
+	b.starts = append(b.starts, closure{context, slices.Clone(readers), matches})
+	return readers, matches
 }
 
 // follow takes the pending threads as far as they get without reading, and returns where they wait. That holds until its next call.
@@ -173,11 +194,18 @@ func (b *builder) standIn(r rune) uint32 {
 // rowOf returns where the row of a state starts, and adds one for a new state.
 func (a *Automaton) rowOf(s state) uint32 {
 	t := a.table.Load()
-	row := t.states.number(s) * a.width
-	if int(row) == len(t.cells) {
-		cells := make([]uint32, 2*len(t.cells))
-		clear(cells[copy(cells, t.cells):]) // a fresh page that is read before it is written faults twice
-		a.table.Store(&table{cells, t.states})
+	known := t.states.len()
+	number := t.states.number(s)
+	row := number * a.width
+	if int(number) < known {
+		return row
 	}
+	if int(row) == len(t.cells) {
+		t = &table{append(make([]uint32, 0, min(4*row, maxCells)), t.cells...), t.states}
+		t.cells = t.cells[:cap(t.cells)]
+		a.table.Store(t)
+	}
+	// Only rows in use are touched, and first by a write: a fresh page that is read first faults twice.
+	clear(t.cells[row:][:a.width])
 	return row
 }

@@ -87,7 +87,10 @@ type keyword struct {
 
 // NewIndex returns an index with room for size keywords.
 func NewIndex(size int) *Index {
-	return &Index{keywords: make([]keyword, 0, size), filed: make(map[string]int32, size), owners: make([][]int32, 0, size)}
+	x := &Index{keywords: make([]keyword, 0, size), filed: make(map[string]int32, size), owners: make([][]int32, 0, size)}
+	clear(x.present[:]) // a fresh page that is read before it is written faults twice
+	clear(x.chains[:])
+	return x
 }
 
 // Add files a keyword under its owner. In word, \d stands for any digit.
@@ -174,7 +177,7 @@ func commonness(part []byte) int {
 	}
 	// Words that are common alone are rare side by side.
 	if part[1] == ' ' != (part[2] == ' ') {
-		cost -= 30
+		cost -= 45
 	}
 	return cost
 }
