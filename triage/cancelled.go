@@ -3,6 +3,8 @@ package triage
 import (
 	"slices"
 	"time"
+
+	"whyred/rules"
 )
 
 // CancelDuration is how long jobs can take to end after their run is cancelled.
@@ -32,10 +34,4 @@ func LooksTimedOut(job Job, others []Job) bool {
 	return job.OnlyCancelled() && ran && !failedFast && (runWentOn || job.ranToALimit()) && !stoppedWithOthers
 }
 
-// ranToALimit reports whether the job lasted just over a multiple of five minutes,
-// which timeout-minutes nearly always is.
-func (j Job) ranToALimit() bool {
-	const unit, stopping = 5 * time.Minute, 45 * time.Second
-	took := j.CompletedAt.Sub(j.StartedAt)
-	return took >= unit && took%unit <= stopping
-}
+func (j Job) ranToALimit() bool { return rules.RanToALimit(j.CompletedAt.Sub(j.StartedAt)) }

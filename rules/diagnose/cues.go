@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"whyred/rules/internal/keyword"
 )
@@ -79,10 +80,14 @@ func cuesOf(text []byte) cues {
 	return found
 }
 
-// isName knows paths, identifiers and flags, such as "src/error.ts" or "--fail-fast".
+// isName knows paths, identifiers and flags, such as "src/error.ts", "errors.timeout" or "--fail-fast".
 func isName(word []byte) bool {
-	hyphenated := len(word) > 1 && bytes.IndexByte(word, '-') >= 0 && !bytes.HasSuffix(word, []byte(":")) && string(word) != "non-zero"
-	return hyphenated || bytes.ContainsAny(word, `/\_`)
+	dotted := false // as a key or a file is, and unlike an exception's class or two sentences run together
+	for i := 1; i+1 < len(word) && !dotted; i++ {
+		dotted = word[i] == '.' && 'a' <= word[i+1] && word[i+1] <= 'z' && !bytes.ContainsFunc(word, unicode.IsUpper)
+	}
+	joined := dotted || len(word) > 1 && bytes.IndexByte(word, '-') >= 0 && string(word) != "non-zero"
+	return joined && !bytes.HasSuffix(word, []byte(":")) || bytes.ContainsAny(word, `/\_`)
 }
 
 var genericWords = strings.Fields(`

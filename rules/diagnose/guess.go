@@ -36,14 +36,15 @@ func (s *step) bestGuess() []*match.Hit {
 	return nil
 }
 
-// couldEndStep is false for a mere warning in a step that was killed, or that may not have failed at all.
+// couldEndStep is false for a mere warning in a step that was killed. A step that may not have failed at all needs
+// a clear error, or at least one as its last line.
 func (s *step) couldEndStep(l *line) bool {
 	const lowestSignalCode = 129
 	switch {
 	case l.severity >= medium:
 		return true
 	case s.Outcome == joblog.Unsure:
-		return false
+		return l.cues&errorLabel != 0 && !l.warning && !l.noise && l.index == s.Len()-1
 	case l.severity == harmless: // what a failing linter or formatter prints is a complaint, whatever its words
 		return s.ExitCode == 1 && !progress.Match(s.Text(l.index)) && (s.runsLinter(l) || s.hasTopic(l))
 	}

@@ -8,6 +8,8 @@ import (
 	"hash/crc32"
 	"io"
 	"strconv"
+	"time"
+	"unicode/utf8"
 )
 
 // maxLine is where a line is cut.
@@ -147,6 +149,12 @@ func trimMarkAndStamp(line []byte) (rest []byte, stamped bool) {
 		}
 	}
 	return bytes.TrimPrefix(line, byteOrderMark), false
+}
+
+// parseStamp reads what trimMarkAndStamp removed. It is the zero time if that is malformed.
+func parseStamp(stamp []byte) time.Time {
+	t, _ := time.Parse(time.RFC3339, string(bytes.TrimFunc(stamp, func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf })))
+	return t
 }
 
 // columns returns the length of the "job\tstep\t" that `gh run view` puts

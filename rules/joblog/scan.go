@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,6 +19,8 @@ type Job struct {
 	Name         string // known only from the columns of `gh run view`
 	SecretSource string
 	Head, Base   string // the merge that the checkout step tested
+	// Ran is how long after its start the runner cancelled the job. It is 0 if it did not, or the log lacks either time.
+	Ran time.Duration
 }
 
 // A Visitor is told of a log's parts in order. A Step is reused once the call returns.
@@ -31,10 +34,11 @@ type Visitor interface {
 }
 
 const (
-	stepMarker = "##[group]Run "
-	exitMarker = "Process completed with exit code "
-	maxBlanks  = 8
-	maxScript  = 16 << 10
+	stepMarker   = "##[group]Run "
+	exitMarker   = "Process completed with exit code "
+	cancelMarker = "##[error]The operation was canceled."
+	maxBlanks    = 8
+	maxScript    = 16 << 10
 )
 
 // A section is the part of a step that the scanner is in.
@@ -53,6 +57,7 @@ type scanner struct {
 	blanks  int    // empty lines in a row
 	columns []byte // the current "job\tstep\t", if the log has them
 	job     Job
+	started time.Time // of the job
 	step    *Step
 
 	section   section
@@ -117,7 +122,11 @@ func (s *scanner) line(line []byte) {
 	} else if s.blanks > maxBlanks {
 		return
 	}
-	line, stamped := trimMarkAndStamp(s.trimColumns(line))
+	whole := s.trimColumns(line)
+	line, stamped := trimMarkAndStamp(whole)
+	if stamped && (s.inSetUp || hasPrefix(line, cancelMarker)) {
+		s.noteTime(whole[:len(whole)-len(line)], line)
+	}
 	if s.section != inOutput && s.header(line) {
 		return
 	}
@@ -287,4 +296,5 @@ func (s *scanner) endJob() {
 	s.endStep(s.number)
 	s.visitor.JobEnded(s.job)
 	s.job, s.inSetUp, s.anyFailed, s.step.Cleanup, s.actionDepth = Job{}, true, false, false, 0
+	s.started = time.Time{}
 }

@@ -157,11 +157,8 @@ func (d *describer) failure(e *entry, about rules.Step, inFull bool) rules.Failu
 		Kind: h.Kind, Count: len(e.occurrences), Bare: h.Rule.Bare && !d.ShowsDiff(h), At: d.line(h.At), Advice: w.advice(),
 		Task: w.show(e.source.Task, maxClauseChars), ErrorType: w.show(e.source.ErrorType, maxClauseChars),
 	}
-	if d.forHistory || inFull {
-		f.Fingerprint = signature.Fingerprint(f.At.Text)
-	}
 	if d.forHistory {
-		f.Identity = e.source.Identity()
+		f.Fingerprint, f.Identity = signature.Fingerprint(f.At.Text), e.source.Identity()
 	}
 	if d.forHistory && identifiable(h) {
 		f.Signature, f.Traits = e.source.Signature(e.symptom), d.traits(e)

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"slices"
+	"time"
 
 	"whyred/rules"
 	"whyred/rules/joblog"
@@ -18,6 +19,7 @@ const (
 type jobResult struct {
 	JobFinding
 	outcome joblog.Outcome
+	ran     time.Duration // until it was cancelled
 }
 
 // failedJobs keeps the jobs that failed or, if none did, the likeliest one.
@@ -113,7 +115,7 @@ func (j *jobReader) JobEnded(job joblog.Job) {
 	if j.latest != nil {
 		j.steps = append(j.steps, j.readStep(j.latest, true))
 	}
-	result := jobResult{JobFinding: JobFinding{Job: j.engine.show(job.Name, maxNameChars), Finding: noFailure()}}
+	result := jobResult{JobFinding: JobFinding{Job: j.engine.show(job.Name, maxNameChars), Finding: noFailure()}, ran: job.Ran}
 	if steps := likelyFailedSteps(j.steps); len(steps) > 0 {
 		lead := leadingStep(steps)
 		result.outcome = steps[lead].outcome

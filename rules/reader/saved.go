@@ -19,7 +19,7 @@ type JobFinding struct {
 
 // ReadSaved diagnoses a log as people save it: raw, gzipped, a run's zip, the
 // output of `gh run view --log`, or a local build's. It returns a finding for
-// each failed job, and always at least one. They lack the signatures and the outline, which only history needs.
+// each failed job, and always at least one. They lack the failures' digests and the outline, which only history needs.
 func (e *Engine) ReadSaved(r io.Reader) ([]JobFinding, error) {
 	var all []jobResult
 	budget, failed := match.NewBudget(), 0
@@ -44,6 +44,10 @@ func (e *Engine) ReadSaved(r io.Reader) ([]JobFinding, error) {
 	}
 	var findings []JobFinding
 	for _, job := range failedJobs(all) {
+		// Only here: a scan knows the run's other jobs, and so tells a timeout better.
+		if job.Kind == rules.Cancelled && rules.RanToALimit(job.ran) {
+			job.Finding = job.AsLikelyTimeout(job.ran)
+		}
 		findings = append(findings, job.JobFinding)
 	}
 	return findings, nil

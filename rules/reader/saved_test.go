@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -177,4 +178,22 @@ func FuzzReadSaved(f *testing.F) {
 			checkFinding(t, job.Finding)
 		}
 	})
+}
+
+func TestASavedLogsTimesTellATimeoutFromACancellation(t *testing.T) {
+	const start = "\ufeff2026-01-02T03:00:00.2Z Current runner version: '2.330.0'\n"
+	for name, c := range map[string]struct{ start, output, end, want string }{
+		"just past a round limit":    {start, "waiting", "03:30:12", "infra/timeout guess"},
+		"at any other time":          {start, "waiting", "03:17:40", "unknown/cancelled sure"},
+		"at once":                    {start, "waiting", "03:00:20", "unknown/cancelled sure"},
+		"only the failed step":       {"", "waiting", "03:30:12", "unknown/cancelled sure"},
+		"after a failure of its own": {start, typeError, "03:30:12", "code/type sure"},
+	} {
+		log := c.start + strings.ReplaceAll(stamped("", step("./ci", c.output)), "03:04:05", "03:00:05") +
+			"2026-01-02T" + c.end + ".0Z ##[error]The operation was canceled.\n"
+		f := must(engine(t).ReadSaved(strings.NewReader(log)))[0]
+		if got := fmt.Sprintf("%s/%s %s", f.Class, f.Kind, map[bool]string{true: "sure", false: "guess"}[f.Sure]); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
 }

@@ -3,7 +3,6 @@
 package reading
 
 import (
-	"fmt"
 	"slices"
 
 	"whyred/rules"
@@ -97,10 +96,8 @@ func (s Sources) Finding() (rules.Finding, bool) {
 
 // LikelyTimeout stands in for the annotations of a job that triage.LooksTimedOut.
 func LikelyTimeout(job triage.Job) rules.Finding {
-	f := Unknown(rules.Timeout,
-		fmt.Sprintf("The job was stopped after %.0f minutes, probably by its time limit.", job.CompletedAt.Sub(job.StartedAt).Minutes()),
-		"See where its log stops, and rerun it or raise `timeout-minutes`. With the Checks permission, whyred could say for certain.")
-	f.Class = rules.Infra
+	f := Unknown(rules.Cancelled, "", "").AsLikelyTimeout(job.CompletedAt.Sub(job.StartedAt))
+	f.NextStep += " With the Checks permission, whyred could say for certain."
 	return f
 }
 
