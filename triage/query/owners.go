@@ -5,52 +5,91 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hmarr/codeowners"
 
 	"whyred/triage"
 )
 
-// Owners is a CODEOWNERS file.
-type Owners codeowners.Ruleset
+// Owners is a CODEOWNERS file. One can have thousands of lines, and the library
+// compiles a regular expression for most, so a line is parsed only once it may match.
+type Owners []ownersLine
+
+type ownersLine struct {
+	// literal is in every path that the line matches.
+	literal string
+	// rule returns nil for a comment or a bad line.
+	rule func() *codeowners.Rule
+}
 
 // ParseOwners skips bad lines, as GitHub does. The library would refuse the whole file.
 func ParseOwners(text string) Owners {
 	var owners Owners
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		parsed, err := codeowners.ParseFile(strings.NewReader(escapeForLibrary(line)))
-		// The pattern "/" matches nothing, and makes the library panic.
-		if err == nil && len(parsed) == 1 && parsed[0].RawPattern() != "/" {
-			parsed[0].LineNumber = len(owners)
-			owners = append(owners, parsed[0])
-		}
+	for line := range strings.Lines(escapeForLibrary(strings.TrimPrefix(text, "\ufeff"))) {
+		owners = append(owners, ownersLine{longestLiteral(line), sync.OnceValue(func() *codeowners.Rule { return parseRule(line) })})
 	}
 	return owners
+}
+
+func parseRule(line string) *codeowners.Rule {
+	parsed, err := codeowners.ParseFile(strings.NewReader(line))
+	// The pattern "/" matches nothing, and makes the library panic.
+	if err != nil || len(parsed) != 1 || parsed[0].RawPattern() == "/" {
+		return nil
+	}
+	return &parsed[0]
+}
+
+// longestLiteral returns the longest part of a line's pattern that has no special character.
+func longestLiteral(line string) (longest string) {
+	pattern := strings.TrimSpace(line)
+	if end := strings.IndexAny(pattern, " \t#"); end >= 0 {
+		pattern = pattern[:end]
+	}
+	for part := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return strings.ContainsRune(`*?\/`, r) }) {
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
 }
 
 // Of returns those named by the last line that matches a file. It is never nil.
 func (o Owners) Of(file string) []string {
 	names := []string{}
-	file = triage.SlashPath(file)
-	if rule, _ := codeowners.Ruleset(o).Match(escapeForLibrary(file)); rule != nil && file != "" && !o.dependsOnFolder(file, *rule) {
-		for _, owner := range rule.Owners {
+	file = escapeForLibrary(triage.SlashPath(file))
+	if last := o.lastMatch(file); last >= 0 && file != "" && !o.dependsOnFolder(file, last) {
+		for _, owner := range o[last].rule().Owners {
 			names = append(names, owner.String())
 		}
 	}
 	return names
 }
 
+// lastMatch returns the index of a line, or -1.
+func (o Owners) lastMatch(file string) int {
+	for i, line := range slices.Backward(o) {
+		if strings.Contains(file, line.literal) && line.rule() != nil {
+			if matches, _ := line.rule().Match(file); matches {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
 // Go's and the JVM's tools print a file's name without its folder.
 var namedWithoutFolder = []string{".go", ".java", ".kt", ".scala", ".groovy", ".clj"}
 
 // dependsOnFolder reports whether a file's folder is not known, and a later line may give it to someone else.
-func (o Owners) dependsOnFolder(file string, matched codeowners.Rule) bool {
+func (o Owners) dependsOnFolder(file string, matched int) bool {
 	if strings.Contains(file, "/") || !slices.Contains(namedWithoutFolder, path.Ext(file)) {
 		return false
 	}
-	return slices.ContainsFunc(o, func(rule codeowners.Rule) bool {
-		namesFolder := strings.Contains(rule.RawPattern(), "/")
-		return rule.LineNumber > matched.LineNumber && namesFolder && !slices.Equal(rule.Owners, matched.Owners)
+	return slices.ContainsFunc(o[matched+1:], func(line ownersLine) bool {
+		rule := line.rule()
+		return rule != nil && strings.Contains(rule.RawPattern(), "/") && !slices.Equal(rule.Owners, o[matched].rule().Owners)
 	})
 }
 

@@ -1,0 +1,27 @@
+package query
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestALinesLiteralIsInEveryPathThatItMatches(t *testing.T) {
+	text := func(pieces ...string) *rapid.Generator[string] {
+		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 4), func(p []string) string { return strings.Join(p, "") })
+	}
+	patterns, paths := text("a", "bb", "/", "*", "**", "?", `\`, `\ `, " ", "\t", "#"), text("a", "bb", "/", " ", "*", "#")
+	rapid.Check(t, func(t *rapid.T) {
+		line := patterns.Draw(t, "pattern") + " @owner\r\n"
+		rule := parseRule(line)
+		if rule == nil {
+			return
+		}
+		for _, file := range rapid.SliceOfN(paths, 30, 30).Draw(t, "paths") {
+			if matches, _ := rule.Match(file); matches && !strings.Contains(file, longestLiteral(line)) {
+				t.Fatalf("%q matches %q, which lacks %q", line, file, longestLiteral(line))
+			}
+		}
+	})
+}
