@@ -13,6 +13,9 @@ import (
 )
 
 func TestReadingTheNewestTextsFindsWhatTheIndexDoes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it has one goroutine, and takes minutes under the race detector")
+	}
 	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "whyred.db"))
 	if err != nil {
 		t.Fatal(err)
