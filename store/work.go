@@ -127,6 +127,13 @@ func (tx *Tx) AnyDue(s Selection, passStart time.Time) (due bool) {
 	return due
 }
 
+// AnyDueIn reports whether a lane has work that is due in a pass, or running.
+func (tx *Tx) AnyDueIn(lane Lane, passStart time.Time) (due bool) {
+	tx.get([]any{&due}, `SELECT EXISTS (SELECT 1 FROM work INDEXED BY work_in_order WHERE lane = ? AND due_at < ?)`,
+		lane, passStart.UnixNano())
+	return due
+}
+
 // ReposDueIn lists the repositories that have work due in a lane.
 func (tx *Tx) ReposDueIn(lane Lane, passStart time.Time) []int64 {
 	return all(tx, itself[int64], `SELECT DISTINCT repo_id FROM work INDEXED BY work_in_order WHERE lane = ? AND due_at < ?`,

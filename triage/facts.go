@@ -103,6 +103,11 @@ type Run struct {
 // LacksJobs reports whether an attempt has ended whose jobs are not stored.
 func (r Run) LacksJobs() bool { return r.KnownAttempts < r.EndedAttempts() }
 
+// IsUnopened reports, given its stored jobs, whether a run was set aside as superseded without a look at them.
+func (r Run) IsUnopened(jobs []Job) bool {
+	return r.Conclusion == Cancelled && !r.LacksJobs() && len(jobs) == 0
+}
+
 // After reports whether the run was created after another.
 func (r Run) After(other Run) bool {
 	return r.CreatedAt.After(other.CreatedAt) || r.CreatedAt.Equal(other.CreatedAt) && r.ID > other.ID

@@ -22,6 +22,7 @@ const (
 	NeedAncestors                    // SHA
 	NeedRunsOfCommit                 // SHA
 	NeedChange                       // Range
+	NeedUnopenedRun                  // ID: a run's, whose jobs were not listed because it was superseded
 )
 
 // A Range names a Change.

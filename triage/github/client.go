@@ -6,8 +6,10 @@ package github
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -107,8 +109,17 @@ type Page[T any] struct {
 	Moved bool
 }
 
-// get decodes a path into body, unless the answer still has the given ETag.
+// get decodes a path into body, if there is one, unless the answer still has the given ETag.
 func get[T any](ctx context.Context, c *Client, owner, path, etag string, body any) (Page[T], error) {
+	return getWith[T](ctx, c, owner, path, etag, func(d *json.Decoder) error {
+		if body == nil {
+			return nil
+		}
+		return d.Decode(body)
+	})
+}
+
+func getWith[T any](ctx context.Context, c *Client, owner, path, etag string, decode func(*json.Decoder) error) (Page[T], error) {
 	api, err := c.api(ctx, owner)
 	if err != nil {
 		return Page[T]{}, err
@@ -120,7 +131,13 @@ func get[T any](ctx context.Context, c *Client, owner, path, etag string, body a
 	if etag != "" {
 		req.Header.Set("If-None-Match", etag)
 	}
-	resp, err := api.Do(ctx, req, body)
+	resp, err := api.BareDo(ctx, req)
+	if err == nil {
+		defer resp.Body.Close()
+		if err = decode(json.NewDecoder(resp.Body)); errors.Is(err, io.EOF) {
+			err = errEmpty
+		}
+	}
 	moved := resp != nil && resp.Request != nil && resp.Request.Response != nil
 	if resp != nil && resp.StatusCode == http.StatusNotModified {
 		return Page[T]{ETag: etag, Unchanged: true, Moved: moved}, nil

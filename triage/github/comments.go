@@ -16,13 +16,11 @@ import (
 // Comments returns a page of a repository's comments, the latest updated first.
 // Those on plain issues have PR 0.
 func (c *Client) Comments(ctx context.Context, repo triage.Repo, page int, etag string) (Page[triage.Comment], error) {
-	var body []*gh.IssueComment
 	path := fmt.Sprintf("repos/%s/issues/comments?sort=updated&direction=desc&per_page=%d&page=%d", repo.Name, pageSize, page)
-	result, err := get[triage.Comment](ctx, c, repo.Owner(), path, etag, &body)
+	result, _, err := getList(ctx, c, repo.Owner(), path, etag, "", toComment)
 	if err != nil {
 		return result, fmt.Errorf("list comments: %w", err)
 	}
-	result.Items = convert(body, toComment)
 	return result, nil
 }
 

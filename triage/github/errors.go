@@ -58,13 +58,15 @@ var errorOfStatus = map[int]error{
 	http.StatusUnprocessableEntity: ErrInvalid,
 }
 
+var errEmpty = errors.New("GitHub's answer is empty")
+
 // translateError turns go-github's errors into ours. It goes by the response, since
 // some of its methods return untyped errors.
 func (c *Client) translateError(resp *gh.Response, err error) error {
 	if err == nil {
 		// go-github takes an empty body for an empty list, which would be stored as "there are none".
 		if resp != nil && resp.StatusCode == http.StatusOK && resp.ContentLength == 0 {
-			return errors.New("GitHub's answer is empty")
+			return errEmpty
 		}
 		return nil
 	}

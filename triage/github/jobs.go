@@ -32,11 +32,9 @@ func (c *Client) Jobs(ctx context.Context, repo triage.Repo, runID int64) (liste
 // every time, so it falls back to four pages of 25.
 func (c *Client) pageOfJobs(ctx context.Context, repo triage.Repo, runID int64, filter string, number int, etag string,
 ) (page Page[triage.Job], total int, err error) {
-	ask := func(size, number int, etag string) (Page[triage.Job], error) {
-		var body gh.Jobs
+	ask := func(size, number int, etag string) (result Page[triage.Job], err error) {
 		path := fmt.Sprintf("repos/%s/actions/runs/%d/jobs?filter=%s&per_page=%d&page=%d", repo.Name, runID, filter, size, number)
-		result, err := get[triage.Job](ctx, c, repo.Owner(), path, etag, &body)
-		result.Items, total = convert(body.Jobs, c.toJob), body.GetTotalCount()
+		result, total, err = getList(ctx, c, repo.Owner(), path, etag, "jobs", c.toJob)
 		return result, err
 	}
 	_, large := c.largeRuns.Load(runID)

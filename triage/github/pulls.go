@@ -11,13 +11,11 @@ import (
 
 // Pulls returns a page of pull requests, the latest updated first.
 func (c *Client) Pulls(ctx context.Context, repo triage.Repo, page int, etag string) (Page[triage.Pull], error) {
-	var body []*gh.PullRequest
 	path := fmt.Sprintf("repos/%s/pulls?state=all&sort=updated&direction=desc&per_page=%d&page=%d", repo.Name, pageSize, page)
-	result, err := get[triage.Pull](ctx, c, repo.Owner(), path, etag, &body)
+	result, _, err := getList(ctx, c, repo.Owner(), path, etag, "", c.toPull)
 	if err != nil {
 		return result, fmt.Errorf("list pull requests: %w", err)
 	}
-	result.Items = convert(body, c.toPull)
 	return result, nil
 }
 

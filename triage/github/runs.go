@@ -15,13 +15,11 @@ import (
 // Runs returns a page of runs, newest first. The list is unfiltered, because a
 // filtered one stops at 1,000 runs and can be stale for days.
 func (c *Client) Runs(ctx context.Context, repo triage.Repo, page int, etag string) (Page[triage.Run], error) {
-	var body gh.WorkflowRuns
 	path := fmt.Sprintf("repos/%s/actions/runs?exclude_pull_requests=true&per_page=%d&page=%d", repo.Name, pageSize, page)
-	result, err := get[triage.Run](ctx, c, repo.Owner(), path, etag, &body)
+	result, _, err := getList(ctx, c, repo.Owner(), path, etag, "workflow_runs", c.toRun)
 	if err != nil {
 		return result, fmt.Errorf("list runs: %w", err)
 	}
-	result.Items = convert(body.WorkflowRuns, c.toRun)
 	return result, nil
 }
 
@@ -130,8 +128,11 @@ func (c *Client) toRun(r *gh.WorkflowRun) triage.Run {
 	return run
 }
 
-// WorkflowNames returns the workflows' own names, by id. The map is never nil.
-func (c *Client) WorkflowNames(ctx context.Context, repo triage.Repo) (map[int64]string, error) {
+// A Workflow is a workflow's own name, and its file.
+type Workflow struct{ Name, Path string }
+
+// Workflows returns by id those of the default branch, and any that has run on another. The map is never nil.
+func (c *Client) Workflows(ctx context.Context, repo triage.Repo) (map[int64]Workflow, error) {
 	const maxPages = 10
 	listed, err := collect(ctx, c, repo, maxPages, func(api repoAPI, page gh.ListOptions) ([]*gh.Workflow, *gh.Response, error) {
 		body, resp, err := api.Actions.ListWorkflows(ctx, api.owner, api.name, &page)
@@ -140,12 +141,12 @@ func (c *Client) WorkflowNames(ctx context.Context, repo triage.Repo) (map[int64
 		}
 		return body.Workflows, resp, nil
 	})
-	names := map[int64]string{}
+	workflows := map[int64]Workflow{}
 	for _, workflow := range listed {
-		names[workflow.GetID()] = c.name(workflow.GetName())
+		workflows[workflow.GetID()] = Workflow{c.name(workflow.GetName()), workflow.GetPath()}
 	}
 	if err != nil && !errors.Is(err, errTooManyPages) {
-		return names, fmt.Errorf("list workflows: %w", err)
+		return workflows, fmt.Errorf("list workflows: %w", err)
 	}
-	return names, nil
+	return workflows, nil
 }

@@ -34,11 +34,32 @@ func MeasureBacklog(tx *store.Tx, repos []int64, dueAt, now time.Time) (b Backlo
 	return b
 }
 
-func (l *loop) showProgress(ctx context.Context) error {
-	if time.Since(l.shownAt) < 200*time.Millisecond && len(l.running) > 0 {
+const progressEvery = 200 * time.Millisecond
+
+// measureEvery spaces out measurements of the backlog by its length. Each reads
+// every task, so their share of the CPU is then the same however many there are.
+func measureEvery(last Backlog) time.Duration {
+	const perTask = 200 * time.Microsecond
+	return max(progressEvery, time.Duration(last.Queued)*perTask)
+}
+
+// showProgress keeps the backlog in Stats current, exactly so once nothing runs.
+func (l *loop) showProgress(ctx context.Context) (err error) {
+	idle := len(l.running) == 0
+	if !idle && time.Since(l.shownAt) < progressEvery {
 		return nil
 	}
 	l.shownAt = time.Now()
+	if idle || time.Since(l.measuredAt) >= measureEvery(l.Stats().Backlog) {
+		l.measuredAt, err = l.shownAt, l.measureBacklog(ctx)
+	}
+	if l.opts.Progress != nil {
+		l.opts.Progress(l.done, l.Stats().Queued)
+	}
+	return err
+}
+
+func (l *loop) measureBacklog(ctx context.Context) error {
 	var b Backlog
 	repos := slices.Collect(maps.Keys(l.activeRepos()))
 	err := l.db.View(ctx, triage.Repo{}, func(tx *store.Tx) { b = MeasureBacklog(tx, repos, l.passStart, l.db.Now()) })
@@ -50,9 +71,6 @@ func (l *loop) showProgress(ctx context.Context) error {
 	l.count(func(s *Stats) {
 		s.Backlog, s.CaughtUp = b, b.Queued == 0 && len(l.running) == 0 && !s.LastPoll.IsZero()
 	})
-	if l.opts.Progress != nil {
-		l.opts.Progress(l.done, b.Queued)
-	}
 	return err
 }
 

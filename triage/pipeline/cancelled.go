@@ -40,6 +40,19 @@ func (w worker) skipCancelledRun(ctx context.Context, run triage.Run) error {
 	})
 }
 
+// openSupersededRun lists a superseded run's jobs after all, for a verdict that has it as its base.
+func (w worker) openSupersededRun(ctx context.Context, runID int64) error {
+	var run triage.Run
+	var unopened bool
+	if err := w.view(ctx, func(tx *store.Tx) {
+		run, _ = tx.Run(runID)
+		unopened = run.IsUnopened(tx.Jobs(runID))
+	}); err != nil || !unopened {
+		return err
+	}
+	return w.listJobs(ctx, run)
+}
+
 func cancelledList(run triage.Run) string { return "cancelled on " + run.HeadSHA }
 
 // isCancelledAndUnread reports whether a run is cancelled, and the end of none of its jobs is known.

@@ -20,7 +20,7 @@ func (w worker) decide(ctx context.Context, jobID int64) error {
 		subject := verdict.Subject{Run: run, Job: job, DefaultBranch: w.repo.DefaultBranch, SeenAt: tx.SeenAt(jobID)}
 		subject.ProofOnly = run.StartedAt.Before(tx.ScanWindow().Verdicts)
 		if subject.SeenAt.IsZero() {
-			subject.SeenAt = w.db.Now()
+			subject.SeenAt, subject.WitnessFor = w.db.Now(), w.witnessFor
 		}
 		facts := w.factsWithReply(tx, run, job)
 		d := verdict.Decide(subject, facts, settings)

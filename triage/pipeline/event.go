@@ -131,8 +131,12 @@ func (w worker) respondOnPull(ctx context.Context, target Target, ended triage.R
 	if err != nil {
 		return r, err
 	}
-	head := Target{PR: pr}
-	latest, _, err := w.targetRuns(ctx, &head)
+	var pull triage.Pull
+	if err := w.view(ctx, func(tx *store.Tx) { pull, _ = tx.Pull(pr) }); err != nil {
+		return r, err
+	}
+	head := Target{PR: pr, Commit: pull.HeadSHA}
+	latest, _, err := w.latestRuns(ctx, head)
 	if err != nil {
 		return r, err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"whyred/fixtures/hub"
+	"whyred/fixtures/tool"
 	"whyred/rules"
 	"whyred/triage/pipeline"
 )
@@ -78,6 +79,26 @@ var eventStories = map[string]func(w *world, pr *hub.Pull, ended func(*hub.Run))
 	},
 	"known flake": func(w *world, pr *hub.Pull, ended func(*hub.Run)) {
 		w.open().Run(unitFails(refund)).Rerun(hub.Pass(unit))
+		ended(pr.Run(unitFails(refund)))
+	},
+	"shaky check": func(w *world, pr *hub.Pull, ended func(*hub.Run)) {
+		for n := range 3 {
+			w.open().Run(unitFails(variant(n))).Rerun(hub.Pass(unit))
+		}
+		ended(pr.Run(unitFails(refund)))
+	},
+	"shared cause": func(w *world, pr *hub.Pull, ended func(*hub.Run)) {
+		for _, test := range []tool.Problem{refund, shipping, refund, refund} {
+			w.open().Run(unitFails(test))
+		}
+		ended(pr.Run(unitFails(refund)))
+	},
+	"a cause that others only inherited": func(w *world, pr *hub.Pull, ended func(*hub.Run)) {
+		w.repo.Push(nil).Run(unitFails(refund))
+		for range 3 {
+			w.open().Run(unitFails(refund))
+		}
+		w.greenBase()
 		ended(pr.Run(unitFails(refund)))
 	},
 	"merge queue": func(w *world, pr *hub.Pull, ended func(*hub.Run)) {
@@ -171,18 +192,18 @@ func TestAnEventCostsFewRequestsHoweverBusyTheRepository(t *testing.T) {
 			t.Errorf("%s cost %d requests, want at most %d", what, w.spent(), most)
 		}
 	}
-	costs("a green run", pr.Run(hub.Pass(lint)), 10)
-	costs("a failed run", pr.Push(nil).Run(lintFails(needless)), 65) // it reads ten of the other red pull requests, for a shared cause
-	costs("its fix", pr.Push(withConst).Run(hub.Pass(lint)), 25)
+	costs("a green run", pr.Run(hub.Pass(lint)), 7)
+	costs("a failed run", pr.Push(nil).Run(lintFails(needless)), 50) // it reads ten of the other red pull requests, for a shared cause
+	costs("its fix", pr.Push(withConst).Run(hub.Pass(lint)), 21)
 	w.comment(pr).has("Resolved")
 
 	// Only a failing test calls for other pull requests' reruns, which the history has read already.
 	for n := range 40 {
 		w.open().Run(unitFails(variant(n)).Lasting(time.Second)).Rerun(hub.Pass(unit).Lasting(time.Second))
 	}
-	costs("a failed test, with no history", w.open().Run(unitFails(refund)), 160)
+	costs("a failed test, with no history", w.open().Run(unitFails(refund)), 90)
 	w.keepHistory()
-	costs("a failed test, with the history", w.open().Run(unitFails(refund)), 25)
+	costs("a failed test, with the history", w.open().Run(unitFails(refund)), 14)
 }
 
 func TestAnEventIsNotMisledByAnOldHistory(t *testing.T) {

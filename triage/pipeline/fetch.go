@@ -29,6 +29,8 @@ func (w worker) fetch(ctx context.Context, need triage.Need) error {
 		switch need.Kind {
 		case triage.NeedJobs:
 			return w.fetchJobs(ctx, need.ID)
+		case triage.NeedUnopenedRun:
+			return w.openSupersededRun(ctx, need.ID)
 		case triage.NeedReading:
 			return w.fetchReading(ctx, need.ID)
 		case triage.NeedPull:

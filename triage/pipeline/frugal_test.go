@@ -108,7 +108,7 @@ func TestAFailureFoundBeforeItsRunWasSupersededStays(t *testing.T) {
 	equal(t, "requests for annotations", w.requests(annotations), 0)
 }
 
-func TestABaseThatWasAwaitedIsNotOpenedAgainOnceSuperseded(t *testing.T) {
+func TestABaseThatWasAwaitedGetsOneLastLookOnceSuperseded(t *testing.T) {
 	w := newWorld(t)
 	base := w.repo.Push(nil).Run(hub.Running(unit))
 	pr := w.open()
@@ -119,7 +119,8 @@ func TestABaseThatWasAwaitedIsNotOpenedAgainOnceSuperseded(t *testing.T) {
 	base.Cancel(hub.Superseded)
 	w.ForgetRequests()
 	w.scan()
-	equal(t, "runs opened", w.requests(jobLists), 0)
+	w.scan()
+	equal(t, "runs opened", w.requests(jobLists), 1) // the check may have ended there since the last pass
 	w.comment(pr).lacks("has not ended on")
 }
 

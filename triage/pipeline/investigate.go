@@ -95,22 +95,26 @@ func (w worker) targetRuns(ctx context.Context, target *Target) (runs []triage.R
 		}
 		return []triage.Run{run}, triage.Exhaustive, err
 	}
-	var pulls []triage.Pull
 	if target.PR != 0 {
 		pull, err := w.gh.Pull(ctx, w.repo, target.PR)
+		if err == nil {
+			err = w.update(ctx, func(tx *store.Tx) { tx.SavePulls([]triage.Pull{pull}) })
+		}
 		if err != nil {
 			return nil, search, err
 		}
-		pulls, target.Commit = []triage.Pull{pull}, pull.HeadSHA
+		target.Commit = pull.HeadSHA
 	}
+	return w.latestRuns(ctx, *target)
+}
+
+// latestRuns stores the runs of the target's commit, and returns the latest of each workflow.
+func (w worker) latestRuns(ctx context.Context, target Target) (runs []triage.Run, search triage.Search, err error) {
 	listed, search, err := w.gh.RunsOfCommit(ctx, w.repo, target.Commit)
 	if err != nil {
 		return nil, search, err
 	}
-	if err := w.update(ctx, func(tx *store.Tx) {
-		tx.SavePulls(pulls)
-		tx.SaveRuns(listed)
-	}); err != nil {
+	if err := w.update(ctx, func(tx *store.Tx) { tx.SaveRuns(listed) }); err != nil {
 		return nil, search, err
 	}
 	if err := w.assignRepeatedRuns(ctx, listed); err != nil {

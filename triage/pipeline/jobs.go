@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"whyred/store"
 	"whyred/triage"
@@ -137,12 +136,27 @@ func (w worker) listJobs(ctx context.Context, run triage.Run) error {
 		return errNotReady
 	}
 	return w.update(ctx, func(tx *store.Tx) {
-		if named, _ := tx.Run(run.ID); failedWithoutAJob(run, jobs) {
-			run.Workflow = named.Workflow
-			jobs = append(jobs, triage.Placeholder(run))
+		stored, _ := tx.Run(run.ID)
+		if stored.IsUnopened(tx.Jobs(run.ID)) { // its failures get verdicts after all
+			tx.MarkJobsStale(run.ID)
 		}
-		tx.SaveJobs(run, jobs)
+		run.Workflow = stored.Workflow
+		tx.SaveJobs(run, withPlaceholder(run, jobs))
 	})
+}
+
+// withPlaceholder adds a failed job to a run that failed without one. A run that was cancelled
+// before it had any gets a skipped one, which tells it from a run that was never opened.
+func withPlaceholder(run triage.Run, jobs []triage.Job) []triage.Job {
+	placeholder := triage.Placeholder(run)
+	switch {
+	case failedWithoutAJob(run, jobs):
+	case run.Conclusion == triage.Cancelled && len(jobs) == 0:
+		placeholder.Conclusion = triage.Skipped
+	default:
+		return jobs
+	}
+	return append(jobs, placeholder)
 }
 
 // staleListTries is how often a list of jobs that lags behind its run is asked for again.
@@ -157,38 +171,6 @@ func failedWithoutAJob(run triage.Run, jobs []triage.Job) bool {
 	rerun := slices.ContainsFunc(jobs, func(j triage.Job) bool { return j.Attempt > run.Attempt })
 	return run.Conclusion.Failed() && !rerun &&
 		!slices.ContainsFunc(triage.Current(jobs), func(j triage.Job) bool { return j.Conclusion.FailedOrCancelled() })
-}
-
-// refreshWorkflowNames learns the workflows' own names, if a run's is unknown or a week old.
-func (w worker) refreshWorkflowNames(ctx context.Context, run triage.Run) error {
-	for tries := 0; tries < 2; tries++ { // a shared request may have been for another workflow, and left this one out
-		var namedAt time.Time
-		err := w.view(ctx, func(tx *store.Tx) { namedAt = tx.Workflow(run.WorkflowID).NamedAt })
-		if err != nil || w.db.Now().Sub(namedAt) < 7*24*time.Hour {
-			return err
-		}
-		if err := w.singleFlight(ctx, "workflows", func() error { return w.fetchWorkflows(ctx, run.WorkflowID) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w worker) fetchWorkflows(ctx context.Context, wanted int64) error {
-	names, err := w.gh.WorkflowNames(ctx, w.repo)
-	if err != nil && !github.Refused(err) {
-		return err
-	}
-	return w.update(ctx, func(tx *store.Tx) {
-		if _, listed := names[wanted]; !listed {
-			names[wanted] = tx.Workflow(wanted).Name
-		}
-		for id, name := range names {
-			workflow := tx.Workflow(id)
-			workflow.Name, workflow.NamedAt = name, w.db.Now()
-			tx.SaveWorkflow(workflow)
-		}
-	})
 }
 
 // singleFlight lets tasks that need the same thing share its requests, except across

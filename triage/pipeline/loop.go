@@ -60,6 +60,7 @@ type loop struct {
 	unpolledSince map[int64]time.Time
 	done          int
 	shownAt       time.Time
+	measuredAt    time.Time // of the backlog
 	// nextBackfillClaim spaces out searches of a long backlog, which would delay fresh work.
 	nextBackfillClaim time.Time
 }
@@ -155,7 +156,7 @@ func (l *loop) startDue(ctx context.Context) error {
 		}
 		for _, t := range tasks {
 			l.running[t.ID] = t
-			w, passStart := worker{l.Pipeline, repos[t.RepoID], t}, l.passStart
+			w, passStart := worker{Pipeline: l.Pipeline, repo: repos[t.RepoID], task: t}, l.passStart
 			go func() { l.results <- result{w, w.runTask(ctx, passStart)} }()
 		}
 	}
@@ -164,12 +165,9 @@ func (l *loop) startDue(ctx context.Context) error {
 
 // claim picks the tasks for a lane's free workers.
 func (l *loop) claim(tx *store.Tx, lane lane, repos map[int64]triage.Repo) (tasks []store.Task) {
-	busy, free := map[int64]int{}, lane.workers
-	for _, t := range l.running {
-		if t.Lane == lane.Lane {
-			busy[t.RepoID]++
-			free--
-		}
+	busy, free := l.workersOf(lane)
+	if free == 0 || !tx.AnyDueIn(lane.Lane, l.passStart) { // as is usual, and far cheaper to learn than by a search
+		return nil
 	}
 	if asked := time.Now(); lane.Lane == BackfillLane {
 		if free < lane.workers && asked.Before(l.nextBackfillClaim) {
@@ -180,7 +178,7 @@ func (l *loop) claim(tx *store.Tx, lane lane, repos map[int64]triage.Repo) (task
 	prerequisites, running := newPrerequisites(tx, l.passStart), slices.Collect(maps.Keys(l.running))
 	paging := prerequisites.reposStillPaging(lane.Lane)
 	// Once a repository has its share, the search starts again without it.
-	for again := free > 0; again; {
+	for again := true; again; {
 		again = false
 		claim := store.Claim{Lane: lane.Lane, PassStart: l.passStart, Running: running}
 		for id, repo := range repos {
@@ -200,6 +198,18 @@ func (l *loop) claim(tx *store.Tx, lane lane, repos map[int64]triage.Repo) (task
 		}
 	}
 	return tasks
+}
+
+// workersOf counts a lane's busy workers by repository, and its free ones.
+func (l *loop) workersOf(lane lane) (busy map[int64]int, free int) {
+	busy, free = map[int64]int{}, lane.workers
+	for _, t := range l.running {
+		if t.Lane == lane.Lane {
+			busy[t.RepoID]++
+			free--
+		}
+	}
+	return busy, free
 }
 
 // collect handles a task's result. It returns an error only if no work can go on.

@@ -136,6 +136,8 @@ type worker struct {
 	*Pipeline
 	repo triage.Repo
 	task store.Task
+	// witnessFor holds the causes under investigation, while other runs are read for their sake.
+	witnessFor []string
 }
 
 // update saves facts, and in the same transaction queues the work that follows from them.

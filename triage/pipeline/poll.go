@@ -41,8 +41,11 @@ func (w worker) poll(ctx context.Context) error {
 		return failed
 	}
 	changed := slices.ContainsFunc(found, func(n feedUpdate) bool { return n.changed })
+	var unlisted error
+	if failed == nil && changed { // a quiet repository spends nothing
+		unlisted = w.refreshWorkflows(ctx) // before the work that would ask for their names is queued
+	}
 	var due []store.Watch
-	var setupChecked time.Time
 	if err := w.update(ctx, func(tx *store.Tx) {
 		now := w.db.Now()
 		tx.WidenScanWindow(store.ScanWindow{Verdicts: now.Add(-w.opts.Lookback), Flakes: now.Add(-w.opts.FlakyWindow)})
@@ -58,7 +61,7 @@ func (w worker) poll(ctx context.Context) error {
 		tx.MarkScanned()
 		tx.NoteModel(w.model != nil, w.db.Now().Add(-triage.FreshFor))
 		tx.NoteRules(w.engine.Version())
-		due, setupChecked = w.planWatches(tx, found[0].floor), tx.SetupCheckedAt()
+		due = w.planWatches(tx, found[0].floor)
 	}); err != nil {
 		return err
 	}
@@ -66,10 +69,7 @@ func (w worker) poll(ctx context.Context) error {
 	if failed == nil {
 		w.count(func(s *Stats) { s.LastPoll = w.db.Now() })
 	}
-	if failed == nil && changed && w.db.Now().Sub(setupChecked) > 7*24*time.Hour { // a quiet repository spends nothing
-		failed = w.checkCopilotSetup(ctx)
-	}
-	return cmp.Or(failed, w.watch(ctx, due))
+	return cmp.Or(failed, unlisted, w.watch(ctx, due))
 }
 
 // readFeeds returns each feed's update, the runs' first. It returns none if the runs or the pull
@@ -129,12 +129,4 @@ func (w worker) queueHistory(tx *store.Tx, name store.Feed) bool {
 		enqueue(tx, store.Task{Kind: store.History, Key: string(name), At: oldest})
 	}
 	return unfinished
-}
-
-func (w worker) checkCopilotSetup(ctx context.Context) error {
-	present, err := w.gh.HasFile(ctx, w.repo, ".github/workflows/copilot-setup-steps.yml")
-	if err != nil && !github.Refused(err) {
-		return err
-	}
-	return w.update(ctx, func(tx *store.Tx) { tx.SaveSetup(err == nil && !present) })
 }

@@ -9,10 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"whyred/store"
 	"whyred/triage"
 	"whyred/triage/comment"
 	"whyred/triage/github"
+	"whyred/triage/panics"
 	"whyred/triage/prstate"
 )
 
@@ -127,10 +130,7 @@ func (w worker) holdComment(ctx context.Context, t commentPlan) error {
 // GitHub cannot refuse a duplicate. It also catches a push, a close or a "/whyred off" since the last poll.
 // It returns the text of whyred's comment, if there is one.
 func (w worker) syncConversation(ctx context.Context, pr int) (posted string, _ error) {
-	if err := w.fetchPull(ctx, pr); err != nil {
-		return "", err
-	}
-	conversation, err := w.gh.Conversation(ctx, w.repo, pr)
+	conversation, err := w.fetchConversation(ctx, pr)
 	if err != nil {
 		return "", err
 	}
@@ -154,6 +154,17 @@ func (w worker) syncConversation(ctx context.Context, pr int) (posted string, _ 
 		posted = conversation[i].Body
 	}
 	return posted, nil
+}
+
+// fetchConversation stores a pull request and returns its comments. It asks for both at once, as a new comment waits for them.
+func (w worker) fetchConversation(ctx context.Context, pr int) ([]triage.Comment, error) {
+	var pull errgroup.Group
+	pull.Go(func() (err error) {
+		defer panics.Recover(&err)
+		return w.fetchPull(ctx, pr)
+	})
+	conversation, err := w.gh.Conversation(ctx, w.repo, pr)
+	return conversation, cmp.Or(pull.Wait(), err)
 }
 
 // findOwnComment goes by marker and author: anyone can paste the marker.

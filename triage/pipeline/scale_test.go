@@ -29,7 +29,7 @@ const (
 // history while fresh failures arrive, and then measures an idle pass. Run it
 // with -benchtime 1x -timeout 1h.
 func BenchmarkFleet(b *testing.B) {
-	for _, months := range []int{1, 10} {
+	for _, months := range []int{1, 3} {
 		b.Run(fmt.Sprint("months=", months), func(b *testing.B) {
 			for b.Loop() {
 				measureFleet(b, months)

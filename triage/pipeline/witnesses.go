@@ -47,6 +47,7 @@ func (w worker) fetchWitnessesInWorkflow(ctx context.Context, cases []triage.Cas
 	}
 	mayFlake, mayShare := map[string]bool{}, map[string]bool{}
 	for _, c := range cases {
+		w.witnessFor = append(w.witnessFor, c.Verdict.CauseKey)
 		if check := triage.CheckName(c.Job.Name); !c.Verdict.Whose.Excuses() {
 			if slices.ContainsFunc(c.Verdict.Failures, func(f rules.Failure) bool { return f.Test != "" }) {
 				mayFlake[check] = true

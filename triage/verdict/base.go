@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"whyred/rules"
@@ -51,7 +52,7 @@ func (q *analysis) findBase() base {
 	from := q.testedBase()
 	b := base{state: triage.BaseNotObserved}
 	if !q.Job.IsPlaceholder() {
-		b = q.nearestResult(from)
+		b = q.nearestResult(from, q.restsOnBase())
 	}
 	b.from, b.ancestor = from, b.sha != from
 	queued := q.Run.Event == triage.MergeGroup
@@ -126,33 +127,85 @@ func (q *analysis) testedBase() string {
 	return ""
 }
 
+// restsOnBase reports whether the base's result can change whose a pull request's failure is.
+func (q *analysis) restsOnBase() bool {
+	outsideFault := q.own.Class.Excused() && q.own.Kind != rules.Timeout && q.own.Kind != rules.Memory
+	return q.inPull() && q.own.Unread == "" && !outsideFault && q.own.Kind != rules.Policy
+}
+
 // nearestResult follows first parents from a commit to the first that has a result for the check.
-func (q *analysis) nearestResult(sha string) base {
-	costly, opened := 0, 0
-	for range maxAncestors {
-		if sha == "" || costly == maxCostlyAncestors {
-			break
-		}
-		runs := q.baseRunsOn(sha)
-		cancelled := len(runs) > 0 && !slices.ContainsFunc(runs, func(r triage.Run) bool { return r.Conclusion != triage.Cancelled })
-		if cancelled {
-			opened++
-		}
-		if !cancelled || opened <= maxCancelledOpened {
-			if b, ends := q.resultOn(sha, runs); ends {
-				return b
+// With openSuperseded, it looks for one in superseded runs too.
+func (q *analysis) nearestResult(sha string, openSuperseded bool) base {
+	none := base{state: triage.BaseNotObserved}
+	cancelled, passedSince := 0, false
+	for sha, runs := range q.ancestors(sha) {
+		if allCancelled(runs) {
+			if cancelled++; cancelled > maxCancelledOpened {
+				continue
 			}
 		}
-		commit, known := q.commit(sha)
-		if !known || !q.allRunsKnown(commit) {
-			break
+		if openSuperseded && q.needsOpening(runs) {
+			return none
 		}
-		if len(runs) > 0 && !cancelled || !q.facts.ListedAt(commit.At) {
-			costly++
+		b, ends := q.resultOn(sha, runs)
+		switch {
+		case b.state == triage.BaseNotObserved && !b.pending && slices.ContainsFunc(runs, q.passedBeforeCancellation):
+			passedSince = true
+		case b.state == triage.BaseRed && passedSince: // the failure may have been mended, or have moved to a cancelled shard
+			return none
+		case ends:
+			return b
 		}
-		sha = commit.Parent
 	}
-	return base{state: triage.BaseNotObserved}
+	return none
+}
+
+// ancestors yields a commit and its first parents, each with the runs that can stand for
+// it. It stops where runs may be missing, or ruling commits out has cost too much.
+func (q *analysis) ancestors(sha string) iter.Seq2[string, []triage.Run] {
+	return func(yield func(string, []triage.Run) bool) {
+		for steps, costly := 0, 0; sha != "" && steps < maxAncestors && costly < maxCostlyAncestors; steps++ {
+			runs := q.baseRunsOn(sha)
+			if !yield(sha, runs) {
+				return
+			}
+			commit, known := q.commit(sha)
+			if !known || !q.allRunsKnown(commit) {
+				return
+			}
+			if len(runs) > 0 && !allCancelled(runs) || !q.facts.ListedAt(commit.At) {
+				costly++
+			}
+			sha = commit.Parent
+		}
+	}
+}
+
+func allCancelled(runs []triage.Run) bool {
+	return len(runs) > 0 && !slices.ContainsFunc(runs, func(r triage.Run) bool { return r.Conclusion != triage.Cancelled })
+}
+
+// needsOpening asks for the jobs of a commit's superseded run, in which the check may have ended. It does not if
+// another run of the commit went to its end, or if the run was stopped long before it could have got as far as the job did.
+func (q *analysis) needsOpening(runs []triage.Run) bool {
+	const speedUp = 4 // as with a warm cache
+	if slices.ContainsFunc(runs, func(r triage.Run) bool { return r.Conclusion == triage.Success || r.Conclusion == triage.Failure }) {
+		return false
+	}
+	for _, run := range slices.Backward(runs) {
+		longEnough := run.UpdatedAt.Sub(run.StartedAt)*speedUp >= q.Job.CompletedAt.Sub(q.Job.StartedAt)
+		if longEnough && run.IsUnopened(q.facts.Jobs(run.ID)) {
+			q.needs.Add(triage.Need{Kind: triage.NeedUnopenedRun, ID: run.ID})
+			return true
+		}
+	}
+	return false
+}
+
+// passedBeforeCancellation reports whether the job's own shard passed in a run where another was cancelled.
+func (q *analysis) passedBeforeCancellation(run triage.Run) bool {
+	shards := q.sameNameFirst(triage.Shards(q.facts.Jobs(run.ID), q.Job.Name))
+	return slices.ContainsFunc(shards, triage.Job.OnlyCancelled) && shards[0].Name == q.Job.Name && shards[0].Conclusion == triage.Success
 }
 
 // baseRunsOn returns the runs that tested a commit by itself or, failing those, as
@@ -247,7 +300,7 @@ func (q *analysis) results(run triage.Run, shards []triage.Job) (_ []triage.Job,
 	cancelled := slices.IndexFunc(shards, func(j triage.Job) bool { return j.Conclusion == triage.Cancelled })
 	if cancelled >= 0 && !slices.ContainsFunc(shards, failed) {
 		passed := shards[0].Name == q.Job.Name && shards[0].Conclusion == triage.Success
-		if q.wasSuperseded(run, shards[cancelled]) {
+		if shards[cancelled].Stopped || q.wasSuperseded(run, shards[cancelled]) {
 			return nil, !passed
 		}
 		reading, ok := q.reading(shards[cancelled].ID)

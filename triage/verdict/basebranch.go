@@ -12,7 +12,7 @@ import (
 // head of an open pull request is worth the requests.
 
 func (q *analysis) isOpenPullHead() bool {
-	return q.hasHindsight() && q.pull.Open() && q.pull.HeadSHA == q.Run.HeadSHA
+	return q.hasHindsight() && !q.isOnlyWitness() && q.pull.Open() && q.pull.HeadSHA == q.Run.HeadSHA
 }
 
 func (q *analysis) adviseOnBase() string {
@@ -40,7 +40,7 @@ func (q *analysis) describeFirstFailure(f rules.Failure) string {
 		if !ok {
 			break
 		}
-		before := q.nearestResult(commit.Parent)
+		before := q.nearestResult(commit.Parent, false)
 		has, known := q.baseHas(before, f)
 		switch {
 		case !known:

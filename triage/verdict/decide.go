@@ -56,7 +56,12 @@ type Subject struct {
 	SeenAt time.Time
 	// ProofOnly asks for no verdict, only for the blips that the job shows.
 	ProofOnly bool
+	// WitnessFor holds the cause keys of other jobs, for whose sake alone this one is read. If it has one of those
+	// causes, its verdict says only whether the base has that too. Otherwise it gives only its blips.
+	WitnessFor []string
 }
+
+func (s Subject) isOnlyWitness() bool { return len(s.WitnessFor) > 0 }
 
 // Settings are the choices that bear on a verdict.
 type Settings struct {
@@ -73,6 +78,10 @@ func Decide(s Subject, facts Facts, settings Settings) triage.Decision {
 	}
 	if now.own.Class == rules.Unknown { // a gate with no failed job behind it is itself the failure
 		now.own.Kind = rules.Silent
+	}
+	if s.isOnlyWitness() && !slices.Contains(s.WitnessFor, now.causeKey()) {
+		blips := now.ownBlips()
+		return triage.Decision{Blips: blips, Needs: needs}
 	}
 	now.findPull()
 	if s.ProofOnly {

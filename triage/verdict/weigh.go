@@ -18,6 +18,8 @@ func (q *analysis) sources() []source {
 	switch {
 	case q.own.Unread != "":
 		return []source{unreadLog}
+	case q.isOnlyWitness(): // others ask only whether it inherited its cause
+		return []source{passedOnSameCode, failsOnBase}
 	case q.own.Class == rules.Unknown:
 		return []source{passedOnSameCode, failsOnBase, noCause, baseResult}
 	case q.own.Class != rules.Code:

@@ -1,0 +1,147 @@
+package pipeline_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"whyred/fixtures/hub"
+	"whyred/fixtures/tool"
+	"whyred/rules"
+	"whyred/triage"
+)
+
+// A supersededBase is a run on main that goes on, with a pull request's run that was tested on its commit.
+type supersededBase struct {
+	*world
+	base, run *hub.Run
+	pr        *hub.Pull
+}
+
+// supersede has some jobs of a run on main end, and a pull request tested there, before a newer commit cancels the rest.
+func (w *world) supersede(running, ended []hub.Plan, onPull hub.Plan) supersededBase {
+	s := supersededBase{world: w, base: w.repo.Push(nil).Trigger(hub.Trigger{Conclusion: "cancelled"}, running...), pr: w.open()}
+	s.run = s.pr.Run(onPull)
+	s.base.Finish(ended...)
+	w.repo.Push(nil).Run(running...)
+	s.base.Cancel(hub.Superseded)
+	return s
+}
+
+func (s supersededBase) opened() int { return s.requests(fmt.Sprintf("/runs/%d/jobs", s.base.ID)) }
+
+func plans(all ...hub.Plan) []hub.Plan { return all }
+
+var bothRunning = plans(hub.Running(unit), hub.Running(lint))
+
+func TestAFailureInsideASupersededBaseIsNotBlamedOnThePull(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	s := w.supersede(bothRunning, plans(unitFails(refund)), unitFails(refund))
+	w.scan()
+	w.want(s.run.Job(unit), rules.BaseAlreadyRed, s.base.Job(unit))
+	w.wantOnly(s.run.Job(unit), s.base.Job(unit))
+	w.comment(s.pr).has("Not yours")
+	equal(t, "writes", w.writes(), 1)
+	equal(t, "requests for the base's jobs, and annotations", []int{s.opened(), w.requests(annotations)}, []int{1, 0})
+}
+
+func TestAnEventFindsAFailureInsideASupersededBase(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	s := w.supersede(bothRunning, plans(unitFails(refund)), unitFails(refund))
+	w.keepHistory()
+	w.respond(s.run)
+	w.comment(s.pr).has("Not yours")
+}
+
+func TestAFailureFurtherBackAmongSupersededRunsIsFound(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	broken := w.repo.Push(nil).Trigger(hub.Trigger{Conclusion: "cancelled"}, bothRunning...)
+	w.Advance(time.Minute)
+	broken.Finish(unitFails(refund))
+	next := w.repo.Push(nil).Run(bothRunning...)
+	broken.Cancel(hub.Superseded)
+	run := w.open().Run(unitFails(refund))
+	w.repo.Push(nil).Run(bothRunning...)
+	next.Cancel(hub.Superseded)
+	w.scan()
+	w.want(run.Job(unit), rules.BaseAlreadyRed, broken.Job(unit))
+}
+
+func TestAPassInsideASupersededBaseEndsAnOlderFailuresExcuse(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Push(nil).Run(unitFails(refund), hub.Pass(lint))
+	s := w.supersede(bothRunning, plans(hub.Pass(unit)), unitFails(refund))
+	w.scan()
+	equal(t, "grade", w.want(s.run.Job(unit), rules.Code, s.base.Job(unit)).Verdict.Whose, triage.Yours)
+}
+
+func TestAShardsPassBesideCancelledOnesLeavesOnlyAnOlderPassStanding(t *testing.T) {
+	const own, other = "unit (1)", "unit (2)"
+	fails := hub.Fail(own, tool.Pytest(refund))
+	for want, older := range map[triage.Whose]hub.Plan{triage.Yours: hub.Pass(own), triage.Unclear: fails} {
+		t.Run(string(want), func(t *testing.T) {
+			w := newWorld(t)
+			w.repo.Push(nil).Run(older, hub.Pass(other))
+			s := w.supersede(plans(hub.Running(own), hub.Running(other)), plans(hub.Pass(own)), fails)
+			w.scan()
+			equal(t, "grade", w.want(s.run.Job(own), rules.Code).Verdict.Whose, want)
+		})
+	}
+}
+
+func TestASupersededBaseThatCannotBeOpenedLaysNoBlame(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	s := w.supersede(bothRunning, plans(unitFails(refund)), unitFails(refund))
+	lift := w.Inject(hub.Fault{Path: fmt.Sprintf("/runs/%d/jobs", s.base.ID), Status: http.StatusInternalServerError})
+	w.scanFails("500")
+	equal(t, "grade", w.caseOf(s.run.Job(unit)).Verdict.Whose, triage.Unclear)
+	lift()
+	w.scan()
+	w.want(s.run.Job(unit), rules.BaseAlreadyRed)
+}
+
+func TestASupersededBaseIsNotOpenedUnlessAVerdictDependsOnIt(t *testing.T) {
+	for name, onPull := range map[string]hub.Plan{
+		"the pull request passes":       hub.Pass(unit),
+		"its fault is outside the code": hub.Fail(unit, tool.RegistryDown()),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.greenBase()
+			s := w.supersede(bothRunning, plans(unitFails(refund)), onPull)
+			w.scan()
+			equal(t, "requests for its jobs", s.opened(), 0)
+		})
+	}
+	t.Run("it was stopped too soon to have a result", func(t *testing.T) {
+		w := newWorld(t)
+		w.greenBase()
+		s := supersededBase{world: w, base: w.repo.Push(nil).Run(bothRunning...)}
+		run := w.open().Run(hub.Running(unit))
+		w.repo.Push(nil).Run(bothRunning...)
+		s.base.Cancel(hub.Superseded)
+		w.Advance(10 * time.Minute)
+		run.Finish(unitFails(refund))
+		w.scan()
+		equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.Yours)
+		equal(t, "requests for its jobs", s.opened(), 0)
+	})
+}
+
+func TestACancelledBaseThatNeverHadJobsIsOpenedOnce(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	s := supersededBase{world: w, base: w.repo.Push(nil).Trigger(hub.Trigger{Conclusion: "cancelled"})}
+	run := w.open().Run(unitFails(refund).Lasting(0))
+	w.repo.Push(nil).Run(bothRunning...)
+	w.scan()
+	w.scan()
+	w.wantOnly(run.Job(unit))
+	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.Yours)
+	equal(t, "requests for its jobs", s.opened(), 1)
+}
