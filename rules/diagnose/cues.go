@@ -29,18 +29,19 @@ const givingUp = "too many retries|retries exhausted|giving up|gave up|attempts 
 // vocabularies are the words of each cue, in any letter case, with "|" between.
 var vocabularies = map[cues]string{
 	// The last three are a cross mark, misread through Windows code pages.
-	errorLabel: "error:|error :|error]|error[|error [|error -|err!|erro[|fata[|fatal|panic:|exception:|segmentation fault|assertion|[fail|" +
-		"fail:|failed:|failure:|❌|✖|✗|✘|⨯|☒|ÔØî|Γ¥î|â\u009dŒ",
+	errorLabel: "error:|error :|error]|error[|error [|error -|err!|erro[|fata[|fatal|panic:|exception:|segmentation fault|" +
+		"assertion|[fail|fail:|failed:|failure:|erro]|erro:|erreur]|erreur:|erreur :|fehler]|fehler:|错误]|错误:|错误：|エラー:|오류:|Ошибка:|" +
+		"❌|✖|✗|✘|⨯|☒|ÔØî|Γ¥î|â\u009dŒ",
 	troubleWords: "error|fail|exception|cannot|can't|could not|couldn't|unable to|not found|no such|doesn't exist|denied|invalid|" +
 		"missing|unexpected|undefined|unrecognized|unknown |illegal|refused|rejected|not allowed|not supported|unsupported|exceed|" +
 		"mismatch|timed out|aborted|violat|broken|not defined|not available|did not|does not|is not |are not |conflict|" +
 		"out of date|out of sync|not ok|killed|crash|unhealthy|corrupt|malformed|incorrect|incompatible|forbidden|already in use|" +
 		"already exists|errno|not permitted|not installed|not set|connection lost|错误|失败|錯誤|失敗|エラー|오류|실패|ошибка|Ошибка|fehler|" +
-		"erreur|échec|falha|falló|erro:",
+		"erreur|échec|falha|falló",
 	demandWords: "must |should |expected|required|requires|wrong|bad |too |differ|outdated|not |no |n't |problem|timeout|neither |" +
 		"needs |instead|limit|quota|budget",
 	closingWords: givingUp + "|one or more|see above|errors above|output above|logs above|previous error|error occurred,|" +
-		"failed to build.|after correcting|for details|more details|more info|wrapper failed|exit code|exit status|exit value|" +
+		"failed to build.|after correcting|for details|more details|more info|wrapper failed|exit code|exit status|exit value|return code|" +
 		"exited with|non-zero|nonzero|complete log|full log|build stopped|aborting|terminated|with errors|test failures|" +
 		"failing tests|some errors|report is available",
 	recoveryWords: "retrying|will retry|retry \\d|trying again|trying the next|trying another|falling back|using the bundled|" +

@@ -119,7 +119,7 @@ func (s *step) setUpError() []*match.Hit {
 	hits, best := ledByLastTool(s.code), s.best()
 	if best != nil && best.severity == strong {
 		wentOn := best.index > s.code[len(s.code)-1].Last+4*nearby && !best.indented
-		pointsAbove := hits[0].Rule.Role == pack.Wrapper && best.index < hits[0].First && s.onlyPointsElsewhere(hits[0])
+		pointsAbove := !definite(hits[0]) && best.index < hits[0].First && s.onlyPointsElsewhere(hits[0])
 		if wentOn || pointsAbove {
 			return nil
 		}

@@ -101,16 +101,17 @@ var (
 	// timedWork is "added 12 packages in 3s".
 	timedWork = lazy.New(`^\s*(?:\w+ )?\w+ed \d+ \w+ in \d[\d.]* ?m?s\.?$`)
 	// coverageRow is Istanbul's, coverage.py's or Go's. A threshold that is missed has a line of its own.
-	coverageRow   = lazy.New(`^[^|]+(?:\| +[\d.]+ ){4}\||^\S+(?: +\d+){2,4} +[\d.]+%|coverage: [\d.]+% of statements`)
-	tapPlan       = lazy.New(`^\s*1\.\.\d+$`)
-	echoedCommand = lazy.New(`^(?:\S+ )?\S*[$>] [\w./]|^\++ \w|^[\w./+-]+(?: [\w./-]+)? --?[a-zA-Z]`)
-	logLine       = lazy.New(`(?i)^[^a-z]*(?:info|debug|trace)\b|\[(?:info|debug|trace)\]|(?-i: (?:INFO|DEBUG) )|level=(?:info|debug)`)
+	coverageRow = lazy.New(`^[^|]+(?:\| +[\d.]+ ){4}\||^\S+(?: +\d+){2,4} +[\d.]+%|coverage: [\d.]+% of statements`)
+	tapPlan     = lazy.New(`^\s*1\.\.\d+$`)
+	// commandLine is a command after any prompt, or bare and with a flag, as make prints one.
+	commandLine = lazy.New(`^(?:\S+ )?\S*[$>] [\w./]|^[\w./+-]+(?: [\w./-]+)? --?[a-zA-Z]`)
+	logLine     = lazy.New(`(?i)^[^a-z]*(?:info|debug|trace)\b|\[(?:info|debug|trace)\]|(?-i: (?:INFO|DEBUG) )|level=(?:info|debug)`)
 )
 
 // isRoutine reports whether a line only reports progress.
 func (o *output) isRoutine(i int) bool {
 	text := o.Text(i)
-	if echoedCommand.Match(text) || logLine.Match(text) {
+	if echoedCommand.Match(text) || commandLine.Match(text) || logLine.Match(text) {
 		return true
 	}
 	if valueComparison.Match(text) || o.line(i).cues&demandWords != 0 {

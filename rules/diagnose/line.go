@@ -45,7 +45,9 @@ var (
 		`|^\s*#?\d+:? +(?:0x|/)|^\s+\d+: +\S+::|^\s+(?:raise|throw) `)
 	warning = lazy.New(`(?i)^[^a-z]*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b` +
 		`|Warning: | WARN |level=(?:warn|info|debug)|^w: |\[(?:W|I|D|WARN|WARNING|INFO|DEBUG)\]`)
-	retry = lazy.New(`(?i)^\W*(?:warning: .*)?(?:retrying|will retry|trying again)\b`)
+	// echoedCommand is how shells, package managers, actions and image builds show what they run.
+	echoedCommand = lazy.New(`^(?:[>$] |\++ |\[command\]|#\d+ \[[^\]]+\] RUN )[a-z./]`)
+	retry         = lazy.New(`(?i)^\W*(?:warning: .*)?(?:retrying|will retry|trying again)\b`)
 )
 
 var noneSucceeded = lazy.New(`(?i)(?:^|[\s(:])(?:0|no|none)(?: of \d+|/\d+)? (?:\w+ ){0,2}(?:succe|downloaded)`)

@@ -46,7 +46,7 @@ var signals = []signal{
 	{"progress", -9, matches(`(?i)^\W*(?:\w+ing\b[^:]*$|\w+ing\b.*\.\.\.$|\d+ upgraded)`)},
 	{"says what is wrong", 6, matches(`(?i)\b(?:is|are|was|has|does|must|already|exceeds?|greater|larger` +
 		`|invalid|unknown|missing|duplicate|undefined|no such|not found)\b`)},
-	{"echoed command", -10, matches(`^\s*(?:\++|\$|>|#\d+ \[) ?[\w./]`)},
+	{"echoed command", -10, is(func(s *lineContext) bool { return echoedCommand.Match(s.text) })},
 	{"repeats a line", -13, is(func(s *lineContext) bool { return s.repeated })},
 	{"follows an error", -2, is(func(s *lineContext) bool { return s.above.severity >= medium && !s.underHeading() })},
 	{"under an error's heading", 23, is((*lineContext).underHeading)},

@@ -176,13 +176,10 @@ func (s *step) likeliestKind(lead *match.Hit) rules.Kind {
 	return best
 }
 
-// shownCommand is how shells, package managers, actions and image builds show what they run.
-var shownCommand = lazy.New(`^(?:[>$] |\++ |\[command\]|#\d+ \[[^\]]+\] RUN )[a-z./]`)
-
 // commandAt returns what printed a line: the command last echoed above it, or else its task, or else a script of one line.
 func (s *step) commandAt(i int) []byte {
 	for above := range s.Walk(i, -1, wordReach) {
-		if text := s.Text(above); shownCommand.Match(text) {
+		if text := s.Text(above); echoedCommand.Match(text) {
 			return text
 		}
 	}

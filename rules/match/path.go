@@ -16,6 +16,9 @@ var workspaces = []struct {
 	{":/a/", 2}, {"/workspace/", 0}, {"/travis/build/", 2},
 }
 
+// workdirs are where images usually hold a copy of the checkout, or of one of its folders.
+var workdirs = []string{"/app/", "/usr/src/app/", "/home/node/app/", "/code/", "/var/www/html/"}
+
 // RelativePath makes a path relative to the repository. rooted reports whether
 // a runner's layout showed where the repository starts.
 func RelativePath(file string) (relative string, rooted bool) {
@@ -45,6 +48,11 @@ func withinWorkspace(file string) (string, bool) {
 		}
 		if parts := strings.SplitN(rest, "/", w.folders+1); len(parts) > w.folders {
 			return parts[w.folders], true
+		}
+	}
+	for _, workdir := range workdirs {
+		if rest, ok := strings.CutPrefix(file, workdir); ok {
+			return rest, false
 		}
 	}
 	return file, false

@@ -11,6 +11,7 @@ func TestAdviceNamesOnlyTheProjectsFiles(t *testing.T) {
 		"a script":               {"sh: 1: " + workspace + "tools/gen.sh: Permission denied", "--chmod=+x tools/gen.sh`"},
 		"a dependency's program": {"sh: 1: " + workspace + "node_modules/.bin/vite: Permission denied", "Install the dependencies"},
 		"a dependency's source":  {"node_modules/x/index.d.ts(4,1): error TS1005: ';' expected.", "in a dependency's file"},
+		"a file in an image":     {"/usr/src/app/lib/tax.c:4:3: error: unknown type name 'strng'", "`lib/tax.c:4`"},
 		"a log that Nix quotes":  {"       last 1 log lines:\n       > main.c:4:3: error: unknown type name 'strng'", "`main.c:4`"},
 	} {
 		if f := read(t, failedStep("make", c.output)); !strings.Contains(f.NextStep, c.want) {

@@ -21,7 +21,7 @@ import (
 )
 
 // revision must be raised by any change of code that alters readings.
-const revision = "5"
+const revision = "6"
 
 // Options adapt an Engine to a team.
 type Options struct {
