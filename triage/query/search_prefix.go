@@ -15,7 +15,7 @@ func searchPrefix(tx *store.Tx, repos []triage.RepoStatus, q searchTerms) []Matc
 	if last := line[len(line)-1]; len(q.lines) > 1 || len(last) < shortestStart || isNumber(last) {
 		return nil
 	}
-	matches := groupByCause(tx, matchingPrefix(tx, repos, line))
+	matches := groupByCause(tx, matchingPrefix(tx, repos, line, maxEntries))
 	for i := range matches {
 		c, _ := tx.Case(matches[i].jobs[0])
 		matches[i].Cases = []triage.Case{c}
@@ -24,36 +24,30 @@ func searchPrefix(tx *store.Tx, repos []triage.RepoStatus, q searchTerms) []Matc
 }
 
 // For a prefix, the index reads all of its entries, one for each job and each word that starts so, before it can
-// return the newest jobs. Where those are very many, it is quicker to read the newest jobs' texts until enough match.
+// return the newest jobs. Where those are too many, only the newest jobs are searched, by reading their texts.
 const (
-	// textsPerBatch is how many texts are read at once. The first batch is the sample by which the way is chosen.
+	maxEntries = 400_000
+	maxTexts   = 4 * jobsPerTerm
+	// textsPerBatch is how many texts are read at once. The first batch is the sample from which entries are estimated.
 	textsPerBatch = 20
-	// mostTexts bounds the texts that are read.
-	mostTexts = 4 * jobsPerTerm
-	// entriesPerText is about how many of the index's entries take as long to read as one text.
-	entriesPerText = 500
 )
 
-// matchingPrefix returns the newest jobs that hold a line whose last word may go on.
-func matchingPrefix(tx *store.Tx, repos []triage.RepoStatus, line []string) []int64 {
+// matchingPrefix returns the newest jobs that hold a line whose last word may go on. It reads about so many entries at most.
+func matchingPrefix(tx *store.Tx, repos []triage.RepoStatus, line []string, entries int) []int64 {
 	scan := prefixScan{lead: line[:len(line)-1], prefix: line[len(line)-1]}
 	var phrases []string
 	if len(scan.lead) > 0 {
 		phrases = []string{strings.Join(scan.lead, " ")}
 	}
-	candidates := tx.Matching(repos, phrases, mostTexts)
-	for jobs := range slices.Chunk(candidates, textsPerBatch) {
-		if scan.texts == textsPerBatch && !scan.beatsIndex(len(candidates), tx.CountCases) {
-			break
+	for jobs := range slices.Chunk(tx.Matching(repos, phrases, maxTexts), textsPerBatch) {
+		if scan.texts == textsPerBatch && !scan.exceeds(tx, entries) {
+			return tx.MatchingStart(repos, strings.Join(line, " "), jobsPerTerm)
 		}
 		if tx.EachIndexedText(jobs, scan.add); len(scan.found) >= jobsPerTerm {
 			return scan.found[:jobsPerTerm]
 		}
 	}
-	if scan.texts == len(candidates) && scan.texts < mostTexts { // no other job can match
-		return scan.found
-	}
-	return tx.MatchingStart(repos, strings.Join(line, " "), jobsPerTerm)
+	return scan.found
 }
 
 // A prefixScan looks in jobs' texts for some words in a row, and then one that starts with a prefix.
@@ -79,15 +73,11 @@ func (s *prefixScan) add(jobID int64, text string) {
 	}
 }
 
-// beatsIndex estimates, from the texts read so far, whether going on is quicker than asking the index.
-func (s *prefixScan) beatsIndex(candidates int, countCases func(limit int) int) bool {
-	toRead := candidates
-	if len(s.found) > 0 {
-		toRead = min(toRead, jobsPerTerm*s.texts/len(s.found))
-	}
-	if s.entries == 0 || toRead == mostTexts {
+// exceeds estimates, from the texts read so far, whether the index has so many entries under the prefix.
+func (s *prefixScan) exceeds(tx *store.Tx, entries int) bool {
+	if s.entries == 0 {
 		return false
 	}
-	breakEven := toRead * entriesPerText * s.texts / s.entries
-	return countCases(breakEven) == breakEven
+	cases := entries * s.texts / s.entries
+	return tx.CountCases(cases) == cases
 }

@@ -1,10 +1,8 @@
 package query
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"whyred/rules"
@@ -21,11 +19,7 @@ func TestReadingTheNewestTextsFindsWhatTheIndexDoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	const jobs = mostTexts + 100
-	var items strings.Builder // so many entries that the index is the slower way
-	for i := range entriesPerText / 4 {
-		fmt.Fprint(&items, " item", i)
-	}
+	const jobs = maxTexts + 100
 	repos := []triage.RepoStatus{{Repo: triage.Repo{ID: 1}}, {Repo: triage.Repo{ID: 2}}}
 	if err := db.Update(t.Context(), triage.Repo{}, func(tx *store.Tx) {
 		for id := int64(1); id <= jobs; id++ {
@@ -33,46 +27,36 @@ func TestReadingTheNewestTextsFindsWhatTheIndexDoes(t *testing.T) {
 			switch {
 			case id%25 == 0:
 				lead = "Seldom item"
-			case id > jobs-2*textsPerBatch || id < 50:
-				lead = "Often lately" // the sample misleads
+			case id > jobs-2*textsPerBatch || id < 10:
+				lead = "Often lately"
 			}
-			v := triage.Verdict{Finding: rules.Finding{Summary: lead + ": Itém, itemised." + items.String()}}
+			v := triage.Verdict{Finding: rules.Finding{Summary: lead + ": Itém, itemised."}}
 			tx.UseRepo(repos[id%2].Repo)
 			tx.SaveDecision(triage.Run{}, triage.Job{ID: id}, triage.Decision{Verdict: &v})
 		}
 		for text, want := range map[string]int{
-			"ite": jobsPerTerm, "often it": jobsPerTerm, "ité": jobsPerTerm, "seldom ite": jobs / 25, "lately it": 86, "sel": jobs / 25,
+			"ite": jobsPerTerm, "often it": jobsPerTerm, "ité": jobsPerTerm, "seldom ite": jobs / 25, "lately it": 47, "sel": jobs / 25,
 			"often itém it": jobsPerTerm, "often ite": 0, "tem": 0, "never ite": 0,
 		} {
 			for _, in := range [][]triage.RepoStatus{nil, repos[:1]} {
-				got, indexed := matchingPrefix(tx, in, wordsOf(text)), tx.MatchingStart(in, text, jobsPerTerm)
-				if !slices.Equal(got, indexed) || in == nil && len(got) != want {
+				indexed := tx.MatchingStart(in, text, jobsPerTerm)
+				if got := matchingPrefix(tx, in, wordsOf(text), maxEntries); !slices.Equal(got, indexed) || in == nil && len(got) != want {
 					t.Errorf("%q in %v finds %v, want %d: %v", text, in, got, want, indexed)
+				}
+				if got := matchingPrefix(tx, in, wordsOf(text), jobs/2); !slices.Equal(got, indexed) {
+					t.Errorf("%q in %v finds %v in the texts, want %v", text, in, got, indexed)
 				}
 			}
 		}
+		old := triage.Verdict{Finding: rules.Finding{Summary: "Often itemised."}}
+		tx.SaveDecision(triage.Run{}, triage.Job{ID: 11}, triage.Decision{Verdict: &old})
+		if got := matchingPrefix(tx, nil, wordsOf("often ite"), maxEntries); !slices.Equal(got, []int64{11}) {
+			t.Errorf("the index finds %v, want the old job", got)
+		}
+		if got := matchingPrefix(tx, nil, wordsOf("often ite"), jobs/2); len(got) > 0 {
+			t.Errorf("past the bound, it finds %v among the newest jobs", got)
+		}
 	}); err != nil {
 		t.Fatal(err)
-	}
-}
-
-func TestTextsAreReadOnlyWhereTheIndexWouldBeSlower(t *testing.T) {
-	for _, c := range []struct {
-		name                               string
-		found, entries, candidates, stored int
-		want                               bool
-	}{
-		{"many words in every job", 20, 240, mostTexts, 100_000, true},
-		{"the same, with little history", 20, 240, mostTexts, 2000, false},
-		{"one word in every job", 20, 20, mostTexts, 100_000, false},
-		{"the same, with more history", 20, 20, mostTexts, 1_000_000, true},
-		{"a rare word", 0, 0, mostTexts, 1_000_000, false},
-		{"too few matches to fill the answer", 2, 240, mostTexts, 1_000_000, false},
-		{"few jobs with the words before it", 0, 240, 100, 100_000, true},
-	} {
-		scan := prefixScan{found: make([]int64, c.found), texts: 20, entries: c.entries}
-		if got := scan.beatsIndex(c.candidates, func(limit int) int { return min(limit, c.stored) }); got != c.want {
-			t.Errorf("%s: got %v", c.name, got)
-		}
 	}
 }
