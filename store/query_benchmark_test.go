@@ -77,6 +77,7 @@ func BenchmarkQuestions(b *testing.B) {
 				{"search-name", "module-4711/", []string{"search", "module-4711"}},
 				{"search-start", "module-", []string{"search", "ite"}},
 				{"search-start-of-two", "module-", []string{"search", "name ite"}},
+				{"search-start-absent", "No failure", []string{"search", "error ite"}},
 				{"search-line", "module-4711/", []string{"search", line}},
 				{"search-line-json", "module-4711/", []string{"search", line, "--json"}},
 				{"search-common", "repo-7", []string{"search", "the error in the name", "--repo", "acme/repo-7"}},
