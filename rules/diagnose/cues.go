@@ -40,7 +40,7 @@ var vocabularies = map[cues]string{
 		"erreur|échec|falha|falló",
 	demandWords: "must |should |expected|required|requires|wrong|bad |too |differ|outdated|not |no |n't |problem|timeout|neither |" +
 		"needs |instead|limit|quota|budget",
-	closingWords: givingUp + "|one or more|see above|errors above|output above|logs above|previous error|error occurred,|" +
+	closingWords: givingUp + "|one or more|see above|errors above|output above|logs above|log above|previous error|error occurred,|" +
 		"failed to build.|after correcting|for details|more details|more info|wrapper failed|exit code|exit status|exit value|return code|" +
 		"exited with|non-zero|nonzero|complete log|full log|build stopped|aborting|terminated|with errors|test failures|" +
 		"failing tests|some errors|report is available",

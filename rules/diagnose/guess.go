@@ -20,15 +20,16 @@ var (
 
 // bestGuess returns the best-ranked line, followed by the other errors of the same form.
 func (s *step) bestGuess() []*match.Hit {
+	const muchWorse = 20
 	for _, c := range s.rank() {
 		l := c.lineContext.line
 		if !s.couldEndStep(l) || s.survived(l) {
 			continue
 		}
 		run := s.similarErrors(l)
-		// A tool's later errors often follow from its first, so the first of those that adjoin the best leads.
+		// A tool's later errors often follow from its first, so the first of those that adjoin the best leads, unless it says much less.
 		lead := slices.IndexFunc(run, func(h *match.Hit) bool { return h.Line == l.index || h.At == l.index })
-		for lead > 0 && run[lead-1].Last+1 == run[lead].Line {
+		for lead > 0 && run[lead-1].Last+1 == run[lead].Line && s.scoreOf(run[lead-1].Line) > c.Score-muchWorse {
 			lead--
 		}
 		return slices.Concat(run[lead:lead+1], s.code, run[:lead], run[lead+1:])
@@ -58,7 +59,9 @@ func (s *step) runsLinter(l *line) bool {
 // survived reports whether a line is an outside error that the step got past.
 func (s *step) survived(l *line) bool {
 	if l.hit != nil && l.hit.Rule.Class.Excused() {
-		return !s.gaveUpAt(l.hit)
+		const closingLines = 1
+		remark := l.hit.Rule.Role == pack.Hint && !l.marked && l.cues&troubleWords == 0
+		return !s.gaveUpAt(l.hit) || remark && s.after(l.hit).ordinary > closingLines
 	}
 	h := s.On(l.index, (*pack.Rule).Excuses)
 	if h == nil {

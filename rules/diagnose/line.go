@@ -76,6 +76,9 @@ func (s *step) examine(i int) *line {
 	if len(text) > 2 && bytes.EqualFold(text[:3], []byte("e: ")) { // too short to be a keyword
 		l.cues |= errorLabel
 	}
+	if l.cues&errorLabel != 0 { // a cross mark says as much as the word
+		l.cues |= troubleWords
+	}
 	if l.cues&recoveryWords != 0 && noneSucceeded.Match(text) {
 		l.cues &^= recoveryWords | successWords
 	}

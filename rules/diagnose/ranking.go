@@ -51,6 +51,16 @@ func (s *step) best() *line {
 	return nil
 }
 
+// scoreOf is 0 for a line that is not ranked.
+func (s *step) scoreOf(line int) float64 {
+	for _, c := range s.rank() {
+		if c.Line == line {
+			return c.Score
+		}
+	}
+	return 0
+}
+
 func (s *step) rank() []Candidate {
 	if s.ranked {
 		return s.ranking

@@ -36,6 +36,11 @@ func TestOutsideErrors(t *testing.T) {
 		{"fault in a transfer", failedStep("shipit upload a.zip", reset), "infra/network sure", ""},
 		{"fault in an image's build", failedStep("docker build .", "#8 9.92 npm error code ECONNRESET\n"+
 			`#8 ERROR: process "/bin/sh -c npm ci" did not complete successfully: exit code: 1`), "infra/network sure", ""},
+		{"fault under a copy", failedStep("rsync -a dist/ $HOST:/srv", "ssh: connect to host *** port 22: Connection timed out\n"+
+			"rsync: connection unexpectedly closed (0 bytes received so far)\nrsync error: unexplained error (code 255) at io.c(232)"),
+			"infra/network sure", ""},
+		{"remark among others", failedStep("./verify-site", "No secrets in bundle\nok index.html\n/a.html is not listed\nok b.html"),
+			"code/", ""},
 		{"fault alone", failedStep("./sync", reset), "infra/network guess", ""},
 		{"fault in a test", failedStep("./sync test", reset), "code/test guess", ""},
 		{"host is named, not its help page",
