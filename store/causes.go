@@ -13,10 +13,14 @@ import (
 // runs are left out, since each tests the entries ahead too. A pull request that only inherited the
 // cause counts if its run began after inheritedSince.
 func (tx *Tx) PullsWithCause(key string, from, to, inheritedSince time.Time) []triage.AffectedPull {
-	for t := from; t.Before(to); t = t.Add(day) {
-		tx.note(AboutCause, causeOnDay(key, t))
+	topic := key
+	if !inheritedSince.IsZero() {
+		topic += withoutEarlyInheritors
 	}
-	tx.note(AboutCause, causeOnDay(key, to))
+	for t := from; t.Before(to); t = t.Add(day) {
+		tx.note(AboutCause, causeOnDay(topic, t))
+	}
+	tx.note(AboutCause, causeOnDay(topic, to))
 	return tx.firstPulls(key, from, to, inheritedSince)
 }
 
@@ -35,16 +39,29 @@ func (tx *Tx) firstPulls(key string, from, to, inheritedSince time.Time) []triag
 // case's PullsWithCause. That spares an outage's cases from being decided again for each late one.
 // Those lists look back a day, so it is enough to check that of the latest case within a day.
 func (tx *Tx) changeCause(v triage.Verdict, pr int, at time.Time) {
-	var latest, inheritedSince time.Time
+	var latest time.Time
 	tx.get([]any{unix{&latest}}, `SELECT max(failed_at) FROM cases WHERE repo_id = ? AND cause_key = ? AND failed_at BETWEEN ? AND ?`,
 		tx.repo.ID, v.CauseKey, seconds(at), seconds(at.Add(day)))
-	if v.Class != rules.BaseAlreadyRed {
-		inheritedSince = at
+	isAmongFirst := func(inheritedSince time.Time) bool {
+		first := tx.firstPulls(v.CauseKey, latest.Add(-day), at, inheritedSince)
+		return len(first) <= triage.MaxSharedWith || slices.ContainsFunc(first, func(s triage.AffectedPull) bool { return s.PR == pr })
 	}
-	first := tx.firstPulls(v.CauseKey, latest.Add(-day), at, inheritedSince)
-	if slices.ContainsFunc(first, func(s triage.AffectedPull) bool { return s.PR == pr }) {
-		tx.change(AboutCause, causeOnDay(v.CauseKey, at))
+	switch {
+	case pr == 0 || !isAmongFirst(at): // of those that did not inherit it, who count in every list
+	case v.Class == rules.BaseAlreadyRed && !isAmongFirst(time.Time{}):
+		tx.change(AboutCause, causeOnDay(v.CauseKey+withoutEarlyInheritors, at))
+	default:
+		tx.changeListsOfCause(v.CauseKey, at)
 	}
+}
+
+// withoutEarlyInheritors marks the topic of the lists that leave out those who inherited a cause before some
+// time. A late inheritor can be in one of these, however many came before it.
+const withoutEarlyInheritors = " since "
+
+func (tx *Tx) changeListsOfCause(key string, at time.Time) {
+	tx.change(AboutCause, causeOnDay(key, at))
+	tx.change(AboutCause, causeOnDay(key+withoutEarlyInheritors, at))
 }
 
 // causeOnDay splits a cause's topic by day, so that a new case does not affect every other of its cause.

@@ -37,7 +37,7 @@ func (tx *Tx) SaveDecision(run triage.Run, job triage.Job, d triage.Decision) bo
 
 func (tx *Tx) deleteCase(run triage.Run, job triage.Job) {
 	if cause, had := one(tx, itself[string], `DELETE FROM cases WHERE job_id = ? RETURNING cause_key`, job.ID); had {
-		tx.change(AboutCause, causeOnDay(cause, job.CompletedAt))
+		tx.changeListsOfCause(cause, job.CompletedAt)
 		tx.exec(`DELETE FROM verdicts WHERE job_id = ?`, job.ID)
 		tx.change(aboutCase, job.ID)
 		tx.change(AboutThread, run.PR)
@@ -58,7 +58,7 @@ func (tx *Tx) saveCase(run triage.Run, job triage.Job, verdictID int64, d triage
 	tx.change(aboutCase, job.ID)
 	// PullsWithCause treats an inherited failure differently, so becoming one, or ceasing to be, changes its answer too.
 	if formerCause != v.CauseKey || (formerClass == rules.BaseAlreadyRed) != (v.Class == rules.BaseAlreadyRed) {
-		tx.change(AboutCause, causeOnDay(formerCause, job.CompletedAt))
+		tx.changeListsOfCause(formerCause, job.CompletedAt)
 		tx.changeCause(v, run.PR, job.CompletedAt)
 	}
 	tx.change(AboutVerdict, job.ID)

@@ -141,3 +141,23 @@ func TestFeedbackStaysWithAFailureThatHindsightClears(t *testing.T) {
 	equal(t, "feedback", []rules.Class{w.want(run.Job(lint), rules.Flaky).Feedback, w.caseOf(run.Job(unit)).Feedback},
 		[]rules.Class{rules.Infra, ""})
 }
+
+func TestALateInheritorOfACauseIsNotHiddenByEarlierOnes(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Push(nil).Run(unitFails(refund))
+	for range triage.MaxSharedWith + 1 {
+		w.open().Run(unitFails(refund))
+	}
+	w.greenBase()
+	run := w.open().Run(unitFails(refund))
+	other := w.open()
+	other.Run(unitFails(refund))
+	w.repo.Push(nil).Run(unitFails(refund))
+	w.scan()
+	equal(t, "shared with", w.caseOf(run.Job(unit)).Verdict.SharedWith, nil)
+
+	late := w.open()
+	late.Run(unitFails(refund))
+	w.scan()
+	equal(t, "shared with", w.caseOf(run.Job(unit)).Verdict.SharedWith, []int{other.Number, late.Number})
+}
