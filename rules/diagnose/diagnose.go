@@ -9,6 +9,7 @@ import (
 	"whyred/rules"
 	"whyred/rules/match"
 	"whyred/rules/pack"
+	"whyred/rules/topic"
 )
 
 // A Diagnosis is what ended one step. Its numbers are indexes of the step's lines.
@@ -49,6 +50,7 @@ type step struct {
 	lines   map[int]*line
 	ranking []Candidate
 	ranked  bool
+	kinds   []topic.Guess
 }
 
 // Step diagnoses the step that a matcher holds.

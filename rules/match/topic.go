@@ -40,17 +40,6 @@ func (m *Matcher) Topics(text []byte, wanted func(*pack.Rule) bool) iter.Seq[*pa
 	}
 }
 
-// CommandTopics yields the guess rules whose commands match one that the step ran.
-func (m *Matcher) CommandTopics(command []byte) iter.Seq[*pack.Rule] {
-	return func(yield func(*pack.Rule) bool) {
-		for _, r := range m.index.topics {
-			if r.Command.Given() && m.matches(r.Command, command) && !yield(r) {
-				return
-			}
-		}
-	}
-}
-
 // Topic returns a hit as the first wanted guess rule to match what it says would have made it, or nil.
 func (m *Matcher) Topic(h *Hit, wanted func(*pack.Rule) bool) *Hit {
 	text := m.Says(h)

@@ -2,7 +2,6 @@ package reader
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"whyred/rules/joblog"
@@ -118,10 +117,6 @@ func (t *sampleRun) StepEnded(step *joblog.Step) {
 // tryTopic takes the sample's first line for the cause. Of the rules for outside errors, only the first to match counts.
 func (t *sampleRun) tryTopic(m *match.Matcher) {
 	cause := m.Claim(t.rule, 0, nil)
-	if slices.Contains(slices.Collect(m.CommandTopics([]byte(m.Script()))), t.rule) {
-		t.found = cause
-		return
-	}
 	if t.found = m.Topic(cause, func(r *pack.Rule) bool { return r == t.rule }); t.found == nil {
 		return
 	}

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -192,7 +191,7 @@ func TestASavedLogsTimesTellATimeoutFromACancellation(t *testing.T) {
 		log := c.start + strings.ReplaceAll(stamped("", step("./ci", c.output)), "03:04:05", "03:00:05") +
 			"2026-01-02T" + c.end + ".0Z ##[error]The operation was canceled.\n"
 		f := must(engine(t).ReadSaved(strings.NewReader(log)))[0]
-		if got := fmt.Sprintf("%s/%s %s", f.Class, f.Kind, map[bool]string{true: "sure", false: "guess"}[f.Sure]); got != c.want {
+		if got := readingOf(f.Finding); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"whyred/rules"
+	"whyred/rules/topic"
 )
 
 // A StepTrace says how one step was diagnosed.
@@ -16,6 +17,8 @@ type StepTrace struct {
 	Rule    string `json:"rule,omitempty"`
 	// Doubt says why the diagnosis is a guess, if it is one.
 	Doubt string `json:"doubt,omitempty"`
+	// Kinds are the likeliest by the cause's words, where its rule could not tell.
+	Kinds []topic.Guess `json:"kinds,omitempty"`
 	// Ranking holds the best lines, even where an earlier decider made it needless.
 	Ranking []RankedLine `json:"ranking"`
 }
@@ -40,6 +43,9 @@ func (d *describer) trace(about rules.Step) StepTrace {
 	}
 	if d.Lead != nil {
 		t.Rule = d.Lead.Rule.ID
+	}
+	for _, g := range d.Kinds()[:min(len(d.Kinds()), shown)] {
+		t.Kinds = append(t.Kinds, topic.Guess{Kind: g.Kind, Chance: math.Round(g.Chance*100) / 100})
 	}
 	tenths := func(points float64) float64 { return math.Round(points*10) / 10 }
 	ranking := d.Ranking()

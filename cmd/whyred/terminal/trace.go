@@ -25,6 +25,13 @@ func (s *Screen) Trace(steps []reader.StepTrace) {
 			s.Prose(Plain, "  Rule:    ", step.Rule)
 		}
 		s.Prose(Plain, "  Doubt:   ", cmp.Or(step.Doubt, "none"))
+		if len(step.Kinds) > 0 {
+			chances := make([]string, len(step.Kinds))
+			for i, g := range step.Kinds {
+				chances[i] = fmt.Sprintf("%s %.2f", g.Kind, g.Chance)
+			}
+			s.Prose(Plain, "  Kinds:   ", strings.Join(chances, ", "))
+		}
 		for _, ranked := range step.Ranking {
 			signals := make([]string, len(ranked.Signals))
 			for i, signal := range ranked.Signals {

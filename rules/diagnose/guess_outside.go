@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"bytes"
-	"iter"
 	"slices"
 
 	"whyred/rules"
@@ -11,7 +9,8 @@ import (
 	"whyred/rules/pack"
 )
 
-// Where the rule that found a cause cannot tell its kind or class, the rules with on = "guess" infer them from its words.
+// Where the rule that found a cause cannot tell its kind or class, they are inferred from its words:
+// the class by the rules with on = "guess", and the kind by package topic.
 
 // guessByTopic returns the failures with a guessed kind, or in their place an outside error that they seem to be.
 func (s *step) guessByTopic(hits []*match.Hit) []*match.Hit {
@@ -30,19 +29,7 @@ func (s *step) guessByTopic(hits []*match.Hit) []*match.Hit {
 	if outside := s.guessOutsideError(lead); outside != nil && !s.isOwnSubject(outside) {
 		return []*match.Hit{outside}
 	}
-	kind := s.likeliestKind(lead)
-	if kind == lead.Kind {
-		return hits
-	}
-	hits = slices.Clone(hits)
-	for i, h := range hits {
-		if h.Rule == lead.Rule && h.Kind == lead.Kind {
-			guessed := *h
-			guessed.Kind, guessed.KindGuessed = kind, true
-			hits[i] = &guessed
-		}
-	}
-	return hits
+	return s.withGuessedKind(hits)
 }
 
 // outsideErrorOfTests returns the outside error that all failing tests seem to come of, or nil.
@@ -99,10 +86,7 @@ var (
 // lacksReason reports whether a cause says what did not get done, and not why.
 func (s *step) lacksReason(h *match.Hit) bool {
 	text := s.Says(h)
-	for range s.Topics(text, func(r *pack.Rule) bool { return isSpecificGuess(r) && r.Kind != rules.Other }) {
-		return false
-	}
-	return s.onlyPointsElsewhere(h) || gaveUp.Match(text) || crashedOnNothing.Match(text)
+	return (s.onlyPointsElsewhere(h) || gaveUp.Match(text) || crashedOnNothing.Match(text)) && !isAboutCode(text)
 }
 
 // neighbours returns the step's other likely errors, best first, and then the lines that adjoin the cause.
@@ -125,69 +109,4 @@ func (s *step) neighbours(lead *match.Hit) []*line {
 		}
 	}
 	return all
-}
-
-// A guess rule's vote is its priority times the weight of the place where it matched.
-const (
-	inCause, inNearestCommand, inScript, inNeighbours = 3, 2, 1, 1
-	// ruleVote is that of the kind that the cause's own rule gave. A kind with no more than leastVote is not chosen.
-	ruleVote, leastVote = 8, 2
-)
-
-// hasTopic reports whether a line with no word of trouble is about something that ends steps.
-func (s *step) hasTopic(l *line) bool {
-	for range s.Topics(s.Text(l.index), func(r *pack.Rule) bool { return r.Class.Excused() && r.Priority >= 0 || r.Priority > 2 }) {
-		return true
-	}
-	return false
-}
-
-func isCode(r *pack.Rule) bool          { return r.Class == rules.Code }
-func isSpecificGuess(r *pack.Rule) bool { return isCode(r) && r.Priority > 1 }
-
-// likeliestKind counts the votes for a cause's kind. In each place, a kind gets that of its best rule.
-func (s *step) likeliestKind(lead *match.Hit) rules.Kind {
-	votes := map[rules.Kind]int{}
-	if lead.Kind != rules.Other {
-		votes[lead.Kind] = ruleVote
-	}
-	best := lead.Kind
-	count := func(weight int, matched iter.Seq[*pack.Rule]) {
-		given := map[rules.Kind]int{}
-		for r := range matched {
-			if more := weight*r.Priority - given[r.Kind]; more > 0 {
-				given[r.Kind] += more
-				if votes[r.Kind] += more; votes[r.Kind] > max(votes[best], leastVote) {
-					best = r.Kind
-				}
-			}
-		}
-	}
-	count(inCause, s.Topics(s.Says(lead), isCode))
-	count(inNearestCommand, s.CommandTopics(s.commandAt(lead.At)))
-	count(inScript, s.CommandTopics([]byte(s.Script())))
-	const longest = 200
-	var around []byte
-	for _, l := range s.neighbours(lead) {
-		text := s.Text(l.index)
-		around = append(append(around, text[:min(len(text), longest)]...), '\n')
-	}
-	count(inNeighbours, s.Topics(around, isSpecificGuess))
-	return best
-}
-
-// commandAt returns what printed a line: the command last echoed above it, or else its task, or else a script of one line.
-func (s *step) commandAt(i int) []byte {
-	for above := range s.Walk(i, -1, wordReach) {
-		if text := s.Text(above); echoedCommand.Match(text) {
-			return text
-		}
-	}
-	if task := s.Task(i); task != "" {
-		return []byte(task)
-	}
-	if script := []byte(s.Script()); !bytes.Contains(script, []byte("\n")) {
-		return script
-	}
-	return nil
 }

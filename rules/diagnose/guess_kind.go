@@ -1,0 +1,96 @@
+package diagnose
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"whyred/rules"
+	"whyred/rules/match"
+	"whyred/rules/pack"
+	"whyred/rules/signature"
+	"whyred/rules/topic"
+)
+
+// withGuessedKind gives a lead, and the failures like it, the kind that its words suggest.
+func (s *step) withGuessedKind(hits []*match.Hit) []*match.Hit {
+	const convincing = 0.8
+	lead := hits[0]
+	g := s.likeliestKind(lead)
+	// A built-in rule for a format, such as a traceback, leaves only the kind in doubt. "Other" settles
+	// nothing: a script crashes alike on its own mistake and on a service's bad reply.
+	r := lead.Rule
+	knownFormat := r.ID != rules.NoRule && r.Role != pack.Fallout && r.Sure == nil && !r.FromTeam
+	confirmed := knownFormat && g.Kind != rules.Other && g.Chance >= convincing
+	hits = slices.Clone(hits)
+	for i, h := range hits {
+		if h.Rule == r && h.Kind == lead.Kind {
+			guessed := *h
+			guessed.Kind, guessed.KindGuessed, guessed.Confirmed = g.Kind, g.Kind != h.Kind, confirmed
+			hits[i] = &guessed
+		}
+	}
+	return hits
+}
+
+// likeliestKind goes by a code failure's words, its neighbours' and the command's, and leans towards its rule's kind.
+func (s *step) likeliestKind(lead *match.Hit) topic.Guess {
+	const ruleOdds = 3
+	s.kinds = topic.Of(s.errorOf(lead))
+	guesses := slices.DeleteFunc(slices.Clone(s.kinds), func(g topic.Guess) bool { return g.Kind == topic.Outside })
+	for _, g := range guesses {
+		if g.Kind == lead.Kind && g.Kind != rules.Other && g.Chance*ruleOdds > guesses[0].Chance {
+			return g
+		}
+	}
+	return guesses[0]
+}
+
+// Kinds returns each kind's chance, the likeliest first, or nothing if the lead's rule knew its kind.
+func (d Diagnosis) Kinds() []topic.Guess { return d.step.kinds }
+
+// errorOf is a hit as package topic sees it.
+func (s *step) errorOf(h *match.Hit) topic.Error {
+	const neighbours = 3
+	cause, command := string(s.Text(h.At)), s.Script()
+	near := strings.TrimPrefix(string(s.Says(h)), cause)
+	others := s.neighbours(h)
+	for _, l := range others[:min(len(others), neighbours)] {
+		near += " " + string(s.Text(l.index))
+	}
+	if echoed := string(s.commandAt(h.At)); echoed != "" && echoed != command {
+		command = echoed + " " + command
+	}
+	return topic.Error{Command: command, Cause: signature.WithoutWorkspace(cause), Near: signature.WithoutWorkspace(near)}
+}
+
+// isAboutCode reports whether a text by itself tells of a particular kind of code failure.
+func isAboutCode(text []byte) bool {
+	const likely = 0.6
+	g := topic.Of(topic.Error{Cause: string(text)})[0]
+	return g.Kind != topic.Outside && g.Kind != rules.Other && g.Chance >= likely
+}
+
+// hasTopic reports whether a line with no word of trouble is about something that ends steps.
+func (s *step) hasTopic(l *line) bool {
+	for range s.Topics(s.Text(l.index), func(r *pack.Rule) bool { return r.Class.Excused() && r.Priority >= 0 }) {
+		return true
+	}
+	return isAboutCode(s.Text(l.index))
+}
+
+// commandAt returns what printed a line: the command last echoed above it, or else its task, or else a script of one line.
+func (s *step) commandAt(i int) []byte {
+	for above := range s.Walk(i, -1, wordReach) {
+		if text := s.Text(above); echoedCommand.Match(text) {
+			return text
+		}
+	}
+	if task := s.Task(i); task != "" {
+		return []byte(task)
+	}
+	if script := []byte(s.Script()); !bytes.Contains(script, []byte("\n")) {
+		return script
+	}
+	return nil
+}
