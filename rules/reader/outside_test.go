@@ -135,13 +135,13 @@ func TestGuessesByTopic(t *testing.T) {
 }
 
 func TestAKnownFormatIsSureWhereItsWordsTellTheKind(t *testing.T) {
-	const traceback = "Traceback (most recent call last):\n  File \"report.py\", line 4, in <module>\n    main()\n"
+	const frame = "\n    at total (/app/tax.js:3:9)"
 	for output, want := range map[string]string{
-		traceback + "AssertionError: expected 3 rows, got 2": "code/test sure",
-		traceback + "KeyError: 'price'":                      "guess",
-		"assertion failed: expected 3 rows, got 2":           "code/test guess",
+		"SyntaxError: Unexpected token '}'" + frame:                                "code/compile sure",
+		"TypeError: Cannot read properties of undefined (reading 'price')" + frame: "guess",
+		"it failed with a syntax error: unexpected token '}'":                      "code/compile guess",
 	} {
-		f := read(t, failedStep("python report.py", output))
+		f := read(t, failedStep("node build.js", output))
 		if got := readingOf(f); !strings.HasSuffix(got, want) {
 			t.Errorf("%q: got %s, want %s", output, got, want)
 		}
