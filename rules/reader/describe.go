@@ -64,11 +64,25 @@ type stepResult struct {
 
 // readStep diagnoses one step. lossy means that lines were dropped unexamined.
 func (j *jobReader) readStep(step *joblog.Step, lossy bool) stepResult {
-	e, m := j.engine, j.engine.index.Match(step, j.budget)
+	m := j.engine.index.Match(step, j.budget)
 	defer m.Release()
-	d := describer{
-		Engine: e, Diagnosis: diagnose.Step(m), step: m, forHistory: j.forHistory, texts: map[string]string{}, lines: map[int]string{},
+	return j.describe(m, diagnose.Step(m), lossy)
+}
+
+// readHiddenFailure reads a step that passed. ok is false unless a rule finds an error of its own there.
+func (j *jobReader) readHiddenFailure(step *joblog.Step) (_ stepResult, ok bool) {
+	m := j.engine.index.Match(step, j.budget)
+	defer m.Release()
+	d := diagnose.Step(m)
+	if d.Lead == nil || d.Lead.Rule.ID == rules.NoRule || d.Lead.Rule.Role == pack.Fallout || step.Cleanup {
+		return stepResult{}, false
 	}
+	return j.describe(m, d, false), true
+}
+
+func (j *jobReader) describe(m *match.Matcher, diagnosis diagnose.Diagnosis, lossy bool) stepResult {
+	e, step := j.engine, m.Step
+	d := describer{Engine: e, Diagnosis: diagnosis, step: m, forHistory: j.forHistory, texts: map[string]string{}, lines: map[int]string{}}
 	about := rules.Step{
 		Command: shorten(d.redact(new(redact.Document), step.Command), maxScriptChars), Action: e.show(step.Action, maxNameChars),
 		InAction: step.InAction, ExitCode: step.ExitCode, Line: step.Line,

@@ -140,8 +140,8 @@ func (j *jobReader) withHiddenFailure(steps []stepResult, lead int) ([]stepResul
 		return steps, lead
 	}
 	for _, step := range slices.Backward(j.piped) {
-		hidden := j.readStep(step, false)
-		if !hidden.ruled || hidden.fallout || hidden.Cause == nil {
+		hidden, ok := j.readHiddenFailure(step)
+		if !ok {
 			continue
 		}
 		if !failed.isConsequence() {

@@ -15,7 +15,8 @@ type term struct {
 // findNearby finds values that look random near a word for a credential, whatever
 // the syntax between them. The previous line's word counts as the start of this line.
 func findNearby(line string, previous secrecy) []span {
-	terms := termsOf(line)
+	var room [32]term
+	terms := appendTerms(room[:0], line)
 	var found []span
 	for i, t := range terms {
 		const shortest = 8
@@ -47,9 +48,8 @@ func strongest(terms []term, from, to int) secrecy {
 	return found
 }
 
-// termsOf splits a line at blanks, quotes, brackets and the signs of assignment.
-func termsOf(line string) []term {
-	terms := make([]term, 0, 32)
+// appendTerms splits a line at blanks, quotes, brackets and the signs of assignment.
+func appendTerms(terms []term, line string) []term {
 	var before role
 	sinceLabel := nearbyWords
 	for i := separator.end(line, 0); i < len(line); {

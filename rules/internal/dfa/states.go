@@ -205,7 +205,7 @@ func (a *Automaton) rowOf(s state) uint32 {
 		t.cells = t.cells[:cap(t.cells)]
 		a.table.Store(t)
 	}
-	// Only rows in use are touched, and first by a write: a fresh page that is read first faults twice.
+	// Only rows in use are touched, and first by a write.
 	clear(t.cells[row:][:a.width])
 	return row
 }

@@ -31,6 +31,7 @@ func (s *stateSet) number(of state) uint32 {
 	*slot, s.ends = last, append(s.ends, uint32(len(s.words)))
 	if 2*s.len() > len(s.slots) {
 		s.slots = make([]uint32, 4*len(s.slots))
+		clear(s.slots) // a fresh page that is read before it is written faults twice
 		for n := uint32(1); n <= last; n++ {
 			*s.slot(s.at(n)) = n
 		}

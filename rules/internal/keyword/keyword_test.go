@@ -32,3 +32,16 @@ func TestKeywordIndexAgreesWithRegexp(t *testing.T) {
 		}
 	})
 }
+
+func TestKeywordsThatShareAGramAreAllFound(t *testing.T) {
+	index := NewIndex(0)
+	for i, word := range []string{"zzzz", "zzzz error", "error zzzz"} {
+		if err := index.Add(word, i); err != nil {
+			t.Fatal(err)
+		}
+	}
+	found := index.Owners([]byte("error zzzz error"), nil)
+	if slices.Sort(found); !slices.Equal(found, []int32{0, 1, 2}) {
+		t.Errorf("got %v", found)
+	}
+}
