@@ -43,7 +43,7 @@ var vocabularies = map[cues]string{
 	closingWords: givingUp + "|one or more|see above|errors above|output above|logs above|log above|previous error|error occurred,|" +
 		"failed to build.|after correcting|for details|more details|more info|wrapper failed|exit code|exit status|exit value|return code|" +
 		"exited with|non-zero|nonzero|complete log|full log|build stopped|aborting|terminated|with errors|test failures|" +
-		"failing tests|some errors|report is available",
+		"failing tests|some errors|report is available|some refs|hook declined|not recoverable|exiting due|exiting now",
 	recoveryWords: "retrying|will retry|retry \\d|trying again|trying the next|trying another|falling back|using the bundled|" +
 		"using bundled|using cached|using the cached|using a cached|using local|using the local|fallback|succeeded|successfully|" +
 		"downloaded|continuing|ignoring|ignored",

@@ -48,6 +48,11 @@ func TestStepThatReallyFailed(t *testing.T) {
 			"code/", "author", 1},
 		{"the reason follows the first error", step("acme/deploy@v1", "##[error]Deploying stopped.\n##[error]Error: no site is named shop"),
 			"code/workflow", "no site", 2},
+		{"a closing remark points at its reason", failedStep("git push", "remote: The push was rejected: it holds binary files.\n"+
+			"remote: -----\nremote: Offending files:\nremote: demo.mp4\nTo example.org\nerror: failed to push some refs to 'example.org'"),
+			"code/", "binary files", 1},
+		{"help is no error", failedStep("./pack -x", "Unrecognized argument: -x\nOptions:\n  --quiet   Hide each error: be silent"),
+			"code/workflow", "Unrecognized", 1},
 		{"echoed script", failedStep("echo 'fatal: no space left on device'\n./check", ""), "unknown/silent", "", 0},
 		{"error in a step that passed", step("./fetch", dnsError) + failedStep("npx tsc", typeError), "code/type", "TS2304", 1},
 		{"problem matcher in a step that passed", step("npx tsc || true", "##[error]"+typeError) + failedStep("./fetch", dnsError),
