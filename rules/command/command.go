@@ -182,5 +182,10 @@ func installsDeclared(program string, args []string) bool {
 
 // inList reports whether a word is in a list that white space separates.
 func inList(list, word string) bool {
-	return word != "" && slices.Contains(strings.Fields(list), word)
+	for listed := range strings.FieldsSeq(list) {
+		if listed == word {
+			return true
+		}
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package match
 
 import (
 	"bytes"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -75,8 +76,12 @@ func (m *Matcher) Release() {
 	spare.Put(m)
 }
 
+var lineSeed = maphash.MakeSeed()
+
 func (m *Matcher) findCandidates() {
 	var owners []int32
+	// A third of a log's text repeats an earlier line, whose candidates it has. These are the last lines, from 1, by their hashes.
+	var earlier [4096]int32
 	for i := range m.Len() {
 		text, first := m.Text(i), int32(len(m.candidates))
 		m.starts, m.candidates = append(m.starts, first), reuse.Grow(m.candidates, 64)
@@ -87,7 +92,14 @@ func (m *Matcher) findCandidates() {
 		if len(text) == 0 || isStackFrame(text) {
 			continue
 		}
-		owners = m.index.keywords.Owners(m.Whole(i), owners[:0])
+		twin := &earlier[maphash.Bytes(lineSeed, m.Whole(i))%uint64(len(earlier))]
+		if line := int(*twin) - 1; line >= 0 && bytes.Equal(m.Whole(line), m.Whole(i)) {
+			for _, c := range m.candidates[m.starts[line]:m.starts[line+1]] {
+				m.candidates = append(m.candidates, candidate{line: int32(i), rule: c.rule})
+			}
+			continue
+		}
+		*twin, owners = int32(i+1), m.index.keywords.Owners(m.Whole(i), owners[:0])
 		m.addCandidates(i, owners)
 	}
 	m.starts = append(m.starts, int32(len(m.candidates)))
