@@ -72,20 +72,26 @@ func (s *step) examine(i int) *line {
 		l.frame = true
 		return l
 	}
-	l.cues, l.located = cuesOf(text), location.Match(text)
-	if len(text) > 2 && bytes.EqualFold(text[:3], []byte("e: ")) { // too short to be a keyword
-		l.cues |= errorLabel
-	}
-	if l.cues&errorLabel != 0 { // a cross mark says as much as the word
-		l.cues |= troubleWords
-	}
-	if l.cues&recoveryWords != 0 && noneSucceeded.Match(text) {
-		l.cues &^= recoveryWords | successWords
-	}
+	l.cues, l.located = cuesOfLine(text), location.Match(text)
 	if l.cues != 0 || l.located || l.marked || l.hit != nil {
 		s.grade(l, text)
 	}
 	return l
+}
+
+// cuesOfLine corrects a line's cues by what single words cannot show.
+func cuesOfLine(text []byte) cues {
+	found := cuesOf(text)
+	if len(text) > 2 && bytes.EqualFold(text[:3], []byte("e: ")) { // too short to be a keyword
+		found |= errorLabel
+	}
+	if found&errorLabel != 0 { // a cross mark says as much as the word
+		found |= troubleWords
+	}
+	if found&recoveryWords != 0 && noneSucceeded.Match(text) {
+		found &^= recoveryWords | successWords
+	}
+	return found
 }
 
 // startsMarkedError is false for the indented lines that continue an error which the runner marked.

@@ -84,11 +84,13 @@ func wordsOf(text string) []string {
 	const longest = 300
 	text = text[:min(len(text), longest)]
 	var words []string
-	for start, end := 0, 0; start < len(text); start = max(end, start+1) {
-		end = wordEnd(text, start)
-		if word := text[start:end]; len(word) > 1 && (word[0] > '9' || len(word) == 3 && (word[0] == '4' || word[0] == '5')) {
+	for start := 0; start < len(text); {
+		word := text[start:wordEnd(text, start)]
+		mayBeStatus := len(word) == 3 && (word[0] == '4' || word[0] == '5')
+		if mayBeStatus || len(word) > 1 && word[0] > '9' {
 			words = append(words, strings.ToLower(word))
 		}
+		start += max(len(word), 1)
 	}
 	return words
 }

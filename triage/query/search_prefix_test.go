@@ -48,15 +48,21 @@ func TestReadingTheNewestTextsFindsWhatTheIndexDoes(t *testing.T) {
 				}
 			}
 		}
-		old := triage.Verdict{Finding: rules.Finding{Summary: "Often itemised."}}
-		tx.SaveDecision(triage.Run{}, triage.Job{ID: 11}, triage.Decision{Verdict: &old})
-		if got := matchingPrefix(tx, nil, wordsOf("often ite"), maxEntries); !slices.Equal(got, []int64{11}) {
-			t.Errorf("the index finds %v, want the old job", got)
-		}
-		if got := matchingPrefix(tx, nil, wordsOf("often ite"), jobs/2); len(got) > 0 {
-			t.Errorf("past the bound, it finds %v among the newest jobs", got)
-		}
+		checkTheBound(t, tx, jobs/2)
 	}); err != nil {
 		t.Fatal(err)
+	}
+}
+
+// checkTheBound gives an old job a common prefix, which only the index finds.
+func checkTheBound(t *testing.T, tx *store.Tx, fewEntries int) {
+	t.Helper()
+	old := triage.Verdict{Finding: rules.Finding{Summary: "Often itemised."}}
+	tx.SaveDecision(triage.Run{}, triage.Job{ID: 11}, triage.Decision{Verdict: &old})
+	if got := matchingPrefix(tx, nil, wordsOf("often ite"), maxEntries); !slices.Equal(got, []int64{11}) {
+		t.Errorf("the index finds %v, want the old job", got)
+	}
+	if got := matchingPrefix(tx, nil, wordsOf("often ite"), fewEntries); len(got) > 0 {
+		t.Errorf("past the bound, it finds %v among the newest jobs", got)
 	}
 }
