@@ -41,9 +41,9 @@ var vocabularies = map[cues]string{
 	demandWords: "must |should |expected|required|requires|wrong|bad |too |differ|outdated|not |no |n't |problem|timeout|neither |" +
 		"needs |instead|limit|quota|budget",
 	closingWords: givingUp + "|one or more|see above|errors above|output above|logs above|log above|previous error|error occurred,|" +
-		"failed to build.|after correcting|for details|more details|more info|wrapper failed|exit code|exit status|exit value|return code|" +
-		"exited with|non-zero|nonzero|complete log|full log|build stopped|aborting|terminated|with errors|test failures|" +
-		"failing tests|some errors|report is available|some refs|hook declined|not recoverable|exiting due|exiting now",
+		"failed to build.|after correcting|for details|more details|more info|wrapper failed|exit code|exit status|exit value|with return code|" +
+		"exited with|non-zero|nonzero|complete log|full log|build stopped|aborting| terminated|with errors|test failures|" +
+		"failing tests|some errors|report is available",
 	recoveryWords: "retrying|will retry|retry \\d|trying again|trying the next|trying another|falling back|using the bundled|" +
 		"using bundled|using cached|using the cached|using a cached|using local|using the local|fallback|succeeded|successfully|" +
 		"downloaded|continuing|ignoring|ignored",
@@ -70,7 +70,7 @@ func cuesOf(text []byte) cues {
 	}
 	prose := make([]byte, 0, searched+1)
 	for word := range bytes.FieldsSeq(text) {
-		if !isName(word) {
+		if !isName(word) && (len(prose) == 0 || !isKey(word)) {
 			prose = append(append(prose, word...), ' ')
 		}
 	}
@@ -81,14 +81,16 @@ func cuesOf(text []byte) cues {
 	return found
 }
 
-// isName knows paths, identifiers and flags, such as "src/error.ts", "errors.timeout" or "--fail-fast".
+// isName knows paths, identifiers and flags, such as "src/error.ts" or "--fail-fast".
 func isName(word []byte) bool {
-	dotted := false // as a key or a file is, and unlike an exception's class or two sentences run together
-	for i := 1; i+1 < len(word) && !dotted; i++ {
-		dotted = word[i] == '.' && 'a' <= word[i+1] && word[i+1] <= 'z' && !bytes.ContainsFunc(word, unicode.IsUpper)
-	}
-	joined := dotted || len(word) > 1 && bytes.IndexByte(word, '-') >= 0 && string(word) != "non-zero"
-	return joined && !bytes.HasSuffix(word, []byte(":")) || bytes.ContainsAny(word, `/\_`)
+	hyphenated := len(word) > 1 && bytes.IndexByte(word, '-') >= 0 && !bytes.HasSuffix(word, []byte(":")) && string(word) != "non-zero"
+	return hyphenated || bytes.ContainsAny(word, `/\_`)
+}
+
+// isKey knows "errors.timeout", but not an exception's class or a sentence's end. At a line's start such a word is a label.
+func isKey(word []byte) bool {
+	dotted := bytes.IndexByte(bytes.TrimRight(word, ".,)"), '.') > 0
+	return dotted && !bytes.HasSuffix(word, []byte(":")) && !bytes.Contains(word, []byte("..")) && !bytes.ContainsFunc(word, unicode.IsUpper)
 }
 
 var genericWords = strings.Fields(`

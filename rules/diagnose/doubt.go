@@ -14,10 +14,9 @@ var doubts = []struct {
 	reason string
 	holds  func(*step, Diagnosis) bool
 }{
-	{"no rule for a known format names the cause", func(_ *step, d Diagnosis) bool { return !d.Lead.IsSure() }},
+	{"no rule for a known format names the cause", func(_ *step, d Diagnosis) bool { return !d.Lead.Rule.IsSure() }},
 	{"the rule cannot tell what kind of error it is", func(_ *step, d Diagnosis) bool {
-		untold := d.Lead.Kind == rules.Other && d.Lead.Rule.Role != pack.Failure || d.Lead.KindGuessed
-		return d.Lead.Rule.Class == rules.Code && untold && !d.Lead.Confirmed
+		return d.Lead.Rule.Class == rules.Code && (d.Lead.Kind == rules.Other && d.Lead.Rule.Role != pack.Failure || d.Lead.KindGuessed)
 	}},
 	{"the log does not show that this step failed", func(s *step, _ Diagnosis) bool { return s.Outcome == joblog.Passed }},
 	{"the error may come from outside the repository", (*step).mayBeOutside},

@@ -26,11 +26,10 @@ func (s *step) bestGuess() []*match.Hit {
 		if !s.couldEndStep(l) || s.survived(l) {
 			continue
 		}
-		l = s.reasonAbove(l)
 		run := s.similarErrors(l)
 		// A tool's later errors often follow from its first, so the first of those that adjoin the best leads, unless it says much less.
 		lead := slices.IndexFunc(run, func(h *match.Hit) bool { return h.Line == l.index || h.At == l.index })
-		for lead > 0 && run[lead-1].Last+1 == run[lead].Line && s.scoreOf(run[lead-1].Line) > s.scoreOf(l.index)-muchWorse {
+		for lead > 0 && run[lead-1].Last+1 == run[lead].Line && s.scoreOf(run[lead-1].Line) > c.Score-muchWorse {
 			lead--
 		}
 		return slices.Concat(run[lead:lead+1], s.code, run[:lead], run[lead+1:])
@@ -38,31 +37,15 @@ func (s *step) bestGuess() []*match.Hit {
 	return nil
 }
 
-// reasonAbove follows a closing remark to the best-ranked line shortly above it that is none. Any other line is its own reason.
-func (s *step) reasonAbove(closing *line) *line {
-	const reach = 12
-	if closing.cues&closingWords == 0 || closing.role() == pack.Hint {
-		return closing
-	}
-	for _, c := range s.rank() {
-		l := c.lineContext.line
-		says := l.severity > harmless && l.cues&closingWords == 0 && !l.generic && l.role() != pack.Fallout
-		if says && closing.index-reach <= l.index && l.index < closing.index && !s.survived(l) {
-			return l
-		}
-	}
-	return closing
-}
-
 // couldEndStep is false for a mere warning in a step that was killed. A step that may not have failed at all needs
-// a clear error, or at least one as its last line.
+// a clear error or, if it is an action, any error as its last line.
 func (s *step) couldEndStep(l *line) bool {
 	const lowestSignalCode = 129
 	switch {
 	case l.severity >= medium:
 		return true
 	case s.Outcome == joblog.Unsure:
-		return l.cues&errorLabel != 0 && !l.warning && !l.noise && l.index == s.Len()-1
+		return s.Action != "" && l.index == s.Len()-1 && l.cues&errorLabel != 0 && !l.warning && !l.noise
 	case l.severity == harmless: // what a failing linter or formatter prints is a complaint, whatever its words
 		return s.ExitCode == 1 && !progress.Match(s.Text(l.index)) && (s.runsLinter(l) || s.hasTopic(l))
 	}

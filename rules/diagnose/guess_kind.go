@@ -14,19 +14,16 @@ import (
 
 // withGuessedKind gives a lead, and the failures like it, the kind that its words suggest.
 func (s *step) withGuessedKind(hits []*match.Hit) []*match.Hit {
-	const convincing = 0.8
 	lead := hits[0]
-	g := s.likeliestKind(lead)
-	// A built-in rule for a format, such as a traceback, leaves only the kind in doubt. "Other" settles
-	// nothing: a script crashes alike on its own mistake and on a service's bad reply.
-	r := lead.Rule
-	knownFormat := r.ID != rules.NoRule && r.Role != pack.Fallout && r.Sure == nil && !r.FromTeam
-	confirmed := knownFormat && g.Kind != rules.Other && g.Chance >= convincing
+	kind := s.likeliestKind(lead)
+	if kind == lead.Kind {
+		return hits
+	}
 	hits = slices.Clone(hits)
 	for i, h := range hits {
-		if h.Rule == r && h.Kind == lead.Kind {
+		if h.Rule == lead.Rule && h.Kind == lead.Kind {
 			guessed := *h
-			guessed.Kind, guessed.KindGuessed, guessed.Confirmed = g.Kind, g.Kind != h.Kind, confirmed
+			guessed.Kind, guessed.KindGuessed = kind, true
 			hits[i] = &guessed
 		}
 	}
@@ -34,16 +31,17 @@ func (s *step) withGuessedKind(hits []*match.Hit) []*match.Hit {
 }
 
 // likeliestKind goes by a code failure's words, its neighbours' and the command's, and leans towards its rule's kind.
-func (s *step) likeliestKind(lead *match.Hit) topic.Guess {
+// However likely, it makes no reading sure: a script fails in the same words on a service's bad reply as on its own mistake.
+func (s *step) likeliestKind(lead *match.Hit) rules.Kind {
 	const ruleOdds = 3
 	s.kinds = topic.Of(s.errorOf(lead))
 	guesses := slices.DeleteFunc(slices.Clone(s.kinds), func(g topic.Guess) bool { return g.Kind == topic.Outside })
 	for _, g := range guesses {
 		if g.Kind == lead.Kind && g.Kind != rules.Other && g.Chance*ruleOdds > guesses[0].Chance {
-			return g
+			return g.Kind
 		}
 	}
-	return guesses[0]
+	return guesses[0].Kind
 }
 
 // Kinds returns each kind's chance, the likeliest first, or nothing if the lead's rule knew its kind.

@@ -26,9 +26,7 @@ type Hit struct {
 	Kind   rules.Kind
 	// KindGuessed means that Kind is not the rule's, but a guess from the message or the script.
 	KindGuessed bool
-	// Confirmed means that its words leave little doubt of its kind, which its rule could not tell.
-	Confirmed bool
-	Variant   *pack.Variant
+	Variant     *pack.Variant
 }
 
 func newHit(r *pack.Rule, line int, found lazy.Fields) *Hit {
@@ -84,6 +82,3 @@ func singleSpaced(text string) string {
 func TestKey(name string) string { return testSeparators.Replace(name) }
 
 var testSeparators = strings.NewReplacer("::", ".", " › ", ".", " > ", ".", "#", ".")
-
-// IsSure reports whether the hit is more than a guess, whatever else the step printed.
-func (h *Hit) IsSure() bool { return h.Rule.IsSure() || h.Confirmed }

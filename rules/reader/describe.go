@@ -204,7 +204,7 @@ func redactedWords(raw, safe string) []string {
 // wording prepares the advice on one of the step's hits.
 func (d *describer) wording(h *match.Hit, about rules.Step) wording {
 	w := wording{
-		hit: h, step: about, guess: d.Doubt != "" || !h.IsSure(), file: d.ownFile(h), reproduce: d.reproduce,
+		hit: h, step: about, guess: d.Doubt != "" || !h.Rule.IsSure(), file: d.ownFile(h), reproduce: d.reproduce,
 		show: func(text string, limit int) string { return d.captured(h, text, limit) },
 	}
 	if w.suggestion = h.Fields.Get("suggestion"); w.suggestion == "" {

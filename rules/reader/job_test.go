@@ -220,6 +220,13 @@ func TestLongStepKeepsItsMiddleAndEnd(t *testing.T) {
 	}
 }
 
+func TestLongStepThatATerminalWouldShowShort(t *testing.T) {
+	bars := strings.Repeat(strings.Repeat("downloading 12%\r", 200)+"done\n", 3000)
+	if f := read(t, failedStep("make", bars+typeError)); f.Kind != rules.Type || f.Truncated {
+		t.Errorf("got %s, truncated %v", readingOf(f), f.Truncated)
+	}
+}
+
 func TestManyFailedStepsAreTruncated(t *testing.T) {
 	f := read(t, strings.Repeat(failedStep("npx tsc", typeError), 100)+failedStep("npx eslint .", lintError))
 	if last := f.Failures[len(f.Failures)-1]; !f.Truncated || last.Kind != rules.Lint {

@@ -25,12 +25,12 @@ func TestTeamRules(t *testing.T) {
 		{"added", "\ufeff" + strings.ReplaceAll(teamRule, "\n", "\r\n"), "api.graphql is stale", "stale-schema", "make api.graphql"},
 		{"amended", "[[rule]]\nid = 'tsc'\nnext_step = 'Ask the types team'", typeError, "tsc", "Ask the types team."},
 		{"replaced", strings.Replace(teamRule, "stale-schema", "tsc", 1), "api.graphql is stale", "tsc", "make api.graphql"},
-		{"narrowed", "[[rule]]\nid = 'tsc'\nunless = 'TS2304'", typeError, "located-error", "types agree"},
+		{"narrowed", "[[rule]]\nid = 'tsc'\nunless = 'TS2304'", typeError, "located-error", "to confirm"},
 		{"with its tool's label", strings.Replace(teamRule, "'^", `'^\[gen\] `, 1), "[gen] a\n[gen] b\n[gen] api.graphql is stale",
 			"stale-schema", "make api.graphql"},
 		{"a term", "[[term]]\nname = 'old'\nany = ['stale']\n" + strings.Replace(teamRule, ") is stale'", ") is (?&old)'", 1),
 			"a is STALE", "stale-schema", "make a"},
-		{"disabled", "[[rule]]\nid = 'tsc'\ndisabled = true", typeError, "located-error", "types agree"},
+		{"disabled", "[[rule]]\nid = 'tsc'\ndisabled = true", typeError, "located-error", "to confirm"},
 	} {
 		e := must(withRules(c.rules))
 		f := must(e.Read(strings.NewReader(failedStep("./ci", c.output))))

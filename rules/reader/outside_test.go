@@ -111,7 +111,7 @@ func TestGuessesByTopic(t *testing.T) {
 		"a result follows from the error above": {failedStep("./sync", throttled+"ERROR no rows were fetched"), "infra/rate-limit", "429"},
 		"an error with its own reason does not": {
 			failedStep("./sync", throttled+"ERROR failed to save: the column price does not exist"), "code/", "price"},
-		"nor does a test's result":      {failedStep("./sync test", throttled+"ERROR no rows were fetched"), "code/", "no rows"},
+		"nor does a test's result":      {failedStep("npm test", throttled+"ERROR no rows were fetched"), "code/test", "no rows"},
 		"spent retries are no recovery": {failedStep("./release", refused+"Too many retries."), "secret/permission", "403"},
 		"nor is a count of none": {
 			failedStep("./sync", "status 403 for https://example.org/a\n0 of 1 feeds succeeded"), "secret/permission", "403"},
@@ -134,16 +134,27 @@ func TestGuessesByTopic(t *testing.T) {
 	}
 }
 
-func TestAKnownFormatIsSureWhereItsWordsTellTheKind(t *testing.T) {
-	const frame = "\n    at total (/app/tax.js:3:9)"
-	for output, want := range map[string]string{
-		"SyntaxError: Unexpected token '}'" + frame:                                "code/compile sure",
-		"TypeError: Cannot read properties of undefined (reading 'price')" + frame: "guess",
-		"it failed with a syntax error: unexpected token '}'":                      "code/compile guess",
+func TestALikelyKindIsStillAGuess(t *testing.T) {
+	f := read(t, failedStep("npm run build", "SyntaxError: Unexpected token < in JSON at position 0\n    at load (/app/posts.js:3:9)"))
+	if f.Sure {
+		t.Errorf("got %s, though a service may have sent that", readingOf(f))
+	}
+}
+
+func TestAnErrorOfItsOwnIsNotExcusedByALineNearIt(t *testing.T) {
+	const (
+		remark   = "cache: connection refused\n"
+		brokeOff = "\nrsync: connection unexpectedly closed (0 bytes received so far)\nrsync error: protocol error (code 12) at io.c(232)"
+	)
+	for output, cause := range map[string]string{
+		remark + "ERROR: config.yml has an unterminated string on line 4":                  "unterminated",
+		remark + "error: migration 0042 is not recoverable: column price is dropped twice": "price",
+		"bash: line 1: rsync: command not found" + brokeOff:                                "command not found",
+		`❌ q10 "how do I reset an expired API key" miss` + "\nResult: below target":        "",
+		"❌ fr.json lacks 1 key\n   - errors.connectionTimeout":                             "",
 	} {
-		f := read(t, failedStep("node build.js", output))
-		if got := readingOf(f); !strings.HasSuffix(got, want) {
-			t.Errorf("%q: got %s, want %s", output, got, want)
+		if f := read(t, failedStep("./run", output)); f.Class != rules.Code || !strings.Contains(f.Cause.Text, cause) {
+			t.Errorf("%q: got %s at %q", output, readingOf(f), f.Cause.Text)
 		}
 	}
 }

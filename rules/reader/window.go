@@ -16,7 +16,7 @@ const (
 func (j *jobReader) StepFull(step *joblog.Step) {
 	step.Clean()
 	tail := step.Len()
-	for size := 0; size < tailBytes && step.Len()-tail < tailLines; size += len(step.Whole(tail)) {
+	for size := 0; tail > 0 && size < tailBytes && step.Len()-tail < tailLines; size += len(step.Whole(tail)) {
 		tail--
 	}
 	wanted := j.aroundHits(step, tail)
