@@ -8,10 +8,10 @@ import (
 )
 
 var jobs = newTable("jobs", `id run_id attempt name conclusion started_at completed_at stored_url labels runner runner_group
-	copy stopped stranded failed_step skipped_steps steps_passed`, func(j *triage.Job) []any {
+	copy stopped stranded failed_step failed_step_started_at skipped_steps steps_passed`, func(j *triage.Job) []any {
 	return []any{&j.ID, &j.RunID, &j.Attempt, &j.Name, &j.Conclusion, unix{&j.StartedAt}, unix{&j.CompletedAt},
 		&j.URL, asJSON{&j.Labels}, &j.Runner, &j.RunnerGroup,
-		&j.Copy, &j.Stopped, &j.Stranded, &j.FailedStep, asJSON{&j.SkippedSteps}, &j.StepsPassed}
+		&j.Copy, &j.Stopped, &j.Stranded, &j.FailedStep, unix{&j.FailedStepStartedAt}, asJSON{&j.SkippedSteps}, &j.StepsPassed}
 }).reading("stored_url", jobURL)
 
 // SaveJobs stores all of the jobs that a run had when they were asked for.

@@ -151,6 +151,8 @@ type Job struct {
 	// annotations say more than its log.
 	Stranded   bool
 	FailedStep int // the step's number, or 0
+	// FailedStepStartedAt tells that step from earlier ones in the log, which failed under continue-on-error.
+	FailedStepStartedAt time.Time
 	// StepsPassed means that the job ended badly after all of its steps had passed.
 	StepsPassed bool
 	// SkippedSteps names the steps that did not run after the failed one.

@@ -64,11 +64,13 @@ func (s *scanner) endAction(properties []byte) {
 	s.visitor.FailureTolerated()
 }
 
-// noteTime times a job from the runner's first line to its cancellation.
+// noteTime keeps the times of the runner's first line, of a step's start and of a cancellation.
 func (s *scanner) noteTime(stamp, line []byte) {
 	switch {
 	case hasPrefix(line, "Current runner version"):
 		s.started = parseStamp(stamp)
+	case hasPrefix(line, stepMarker):
+		s.marked = parseStamp(stamp)
 	case hasPrefix(line, cancelMarker) && !s.started.IsZero() && s.job.Ran == 0:
 		s.job.Ran = max(0, parseStamp(stamp).Sub(s.started))
 	}

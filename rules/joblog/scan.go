@@ -58,6 +58,7 @@ type scanner struct {
 	columns []byte // the current "job\tstep\t", if the log has them
 	job     Job
 	started time.Time // of the job
+	marked  time.Time // of the last "Run" marker
 	step    *Step
 
 	section   section
@@ -124,7 +125,7 @@ func (s *scanner) line(line []byte) {
 	}
 	whole := s.trimColumns(line)
 	line, stamped := trimMarkAndStamp(whole)
-	if stamped && (s.inSetUp || hasPrefix(line, cancelMarker)) {
+	if stamped && (s.inSetUp || hasPrefix(line, "##[")) {
 		s.noteTime(whole[:len(whole)-len(line)], line)
 	}
 	if s.section != inOutput && s.header(line) {
@@ -209,7 +210,7 @@ func (s *scanner) startStep(next []byte) bool {
 	printedNothing := s.step.Len() == 0 && s.number-s.headerEnd <= 2
 	inAction := s.actionDepth > 0 || printedNothing && s.step.Action != "" && !strings.HasPrefix(s.step.Action, "actions/")
 	s.endStep(s.number - 1)
-	s.step.InAction = inAction
+	s.step.InAction, s.step.Started = inAction, s.marked
 	s.script, s.scriptKey, s.inSetUp = s.script[:0], redact.KeyBlock{}, false
 	switch {
 	case isAction:
@@ -296,5 +297,5 @@ func (s *scanner) endJob() {
 	s.endStep(s.number)
 	s.visitor.JobEnded(s.job)
 	s.job, s.inSetUp, s.anyFailed, s.step.Cleanup, s.actionDepth = Job{}, true, false, false, 0
-	s.started = time.Time{}
+	s.started, s.marked = time.Time{}, time.Time{}
 }

@@ -3,6 +3,7 @@ package joblog
 import (
 	"cmp"
 	"sort"
+	"time"
 
 	"whyred/rules/internal/reuse"
 	"whyred/rules/redact"
@@ -38,9 +39,10 @@ const (
 // A Step is one step of a job, with what it printed. The echoed script, inputs
 // and environment are not among its lines.
 type Step struct {
-	Command  string // the script of a run step
-	Action   string // owner/name@ref of a uses step
-	Line     int    // where the step starts
+	Command  string    // the script of a run step
+	Action   string    // owner/name@ref of a uses step
+	Line     int       // where the step starts
+	Started  time.Time // zero if the log has no times
 	ExitCode int
 	Outcome  Outcome
 	Cleanup  bool // it ran after the job's own steps

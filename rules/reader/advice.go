@@ -13,6 +13,8 @@ import (
 	"whyred/rules/signature"
 )
 
+const guessMark = "A guess: "
+
 // A wording is all that goes into the advice on one hit.
 type wording struct {
 	hit        *match.Hit
@@ -60,7 +62,7 @@ func (w wording) advice() rules.Advice {
 	}
 	a.Links = rules.LinksIn(cmp.Or(v.Summary, r.Summary), own)
 	if w.guess {
-		summary = "A guess: " + summary
+		summary = guessMark + summary
 		if own != "" || a.Mend != "" || r.Class.Excused() {
 			next = "If that is the cause: " + next
 		}

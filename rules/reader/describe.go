@@ -3,6 +3,7 @@ package reader
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -54,6 +55,7 @@ type describer struct {
 type stepResult struct {
 	rules.Finding
 	trace    StepTrace
+	started  time.Time
 	outcome  joblog.Outcome
 	definite bool // a rule found a test or diagnostic
 	ruled    bool // any rule gave the cause
@@ -88,7 +90,7 @@ func (j *jobReader) describe(m *match.Matcher, diagnosis diagnose.Diagnosis, los
 		InAction: step.InAction, ExitCode: step.ExitCode, Line: step.Line,
 	}
 	d.reproduce = oneLine(about.Reproduce())
-	result := stepResult{outcome: step.Outcome, definite: d.Definite(), fallout: step.Cleanup}
+	result := stepResult{started: step.Started, outcome: step.Outcome, definite: d.Definite(), fallout: step.Cleanup}
 	evidence := d.evidence(about) // first, since lines are redacted fastest in their order
 	if d.Lead == nil {
 		result.Finding = d.unexplained(about)

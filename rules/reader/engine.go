@@ -11,6 +11,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"whyred/rules"
 	"whyred/rules/diagnose"
@@ -81,18 +82,16 @@ func (e *Engine) Rules() []pack.Info {
 }
 
 // Read diagnoses one job's log, which it streams in bounded memory.
-func (e *Engine) Read(r io.Reader) (rules.Finding, error) {
-	jobs, err := e.readJobs(joblog.Limit(r), match.NewBudget(), true)
-	if err != nil {
+func (e *Engine) Read(r io.Reader) (rules.Finding, error) { return e.ReadJob(r, time.Time{}) }
+
+// ReadJob is Read for a job whose first failed step started at a known time. A step that failed
+// before then was tolerated, which its log does not show.
+func (e *Engine) ReadJob(r io.Reader, failedFrom time.Time) (rules.Finding, error) {
+	reader := jobReader{engine: e, budget: match.NewBudget(), forHistory: true, failedFrom: failedFrom}
+	if err := joblog.Scan(joblog.Limit(r), &reader); err != nil {
 		return rules.Finding{}, err
 	}
-	return failedJobs(jobs)[0].Finding, nil
-}
-
-func (e *Engine) readJobs(r io.Reader, budget *match.Budget, forHistory bool) ([]jobResult, error) {
-	reader := jobReader{engine: e, budget: budget, forHistory: forHistory}
-	err := joblog.Scan(r, &reader)
-	return reader.jobs, err
+	return failedJobs(reader.jobs)[0].Finding, nil
 }
 
 // ReadAnnotations diagnoses a job from its annotations, which alone tell of

@@ -45,6 +45,7 @@ type jobReader struct {
 	budget *match.Budget
 	// forHistory asks for what only comparing two findings needs.
 	forHistory bool
+	failedFrom time.Time // when the first step that failed the job started, if known
 	jobs       []jobResult
 
 	steps   []stepResult
@@ -116,10 +117,13 @@ func (j *jobReader) JobEnded(job joblog.Job) {
 		j.steps = append(j.steps, j.readStep(j.latest, true))
 	}
 	result := jobResult{JobFinding: JobFinding{Job: j.engine.show(job.Name, maxNameChars), Finding: noFailure()}, ran: job.Ran}
-	if steps := likelyFailedSteps(j.steps); len(steps) > 0 {
+	if steps := likelyFailedSteps(withoutTolerated(j.steps, j.failedFrom)); len(steps) > 0 {
 		lead := leadingStep(steps)
 		result.outcome = steps[lead].outcome
 		steps, lead = j.withHiddenFailure(steps, lead)
+		if !j.forHistory && mayBeTolerated(steps, lead) {
+			steps[lead].doubt("the job may have tolerated this step: a later one failed for another reason")
+		}
 		result.Finding = combine(steps, lead)
 		result.Truncated = result.Truncated || j.skipped
 		for i := 0; i < len(steps) && j.engine.tracing; i++ {
@@ -129,7 +133,7 @@ func (j *jobReader) JobEnded(job joblog.Job) {
 	}
 	result.SecretSource, result.Checkout = j.engine.show(job.SecretSource, 20), rules.Checkout{Head: job.Head, Base: job.Base}
 	result.AdviseOnSecretSource()
-	*j = jobReader{engine: j.engine, budget: j.budget, forHistory: j.forHistory, jobs: append(j.jobs, result)}
+	*j = jobReader{engine: j.engine, budget: j.budget, forHistory: j.forHistory, failedFrom: j.failedFrom, jobs: append(j.jobs, result)}
 }
 
 // withHiddenFailure looks above a step that names no failure of its own, for one that

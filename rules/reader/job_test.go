@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"whyred/rules"
 	"whyred/rules/reader"
@@ -250,6 +251,30 @@ func TestAnnotations(t *testing.T) {
 		}
 		if ok {
 			checkFinding(t, f)
+		}
+	}
+}
+
+func TestAStepThatTheJobTolerated(t *testing.T) {
+	lint := strings.ReplaceAll(stamped("", failedStep("npx eslint .", lintError)), "03:04:05", "03:04:01")
+	failedFrom := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
+	const gate = "if [ $LINT = failure ]; then\n  ./summarise\n  exit 1\nfi"
+	for name, c := range map[string]struct {
+		later           string
+		from            time.Time
+		want, wantSaved string
+	}{
+		"an outage follows":               {failedStep("./fetch", dnsError), failedFrom, "infra/network sure", "code/lint guess"},
+		"another error follows":           {failedStep("npx tsc", typeError), failedFrom, "code/type sure", "code/lint sure"},
+		"the first step did fail the job": {failedStep("./fetch", dnsError), failedFrom.Add(-4 * time.Second), "code/lint sure", "code/lint guess"},
+		"a last step only reports it":     {failedStep(gate, "❌ The linter is unhappy"), failedFrom, "code/lint sure", "code/lint sure"},
+		"the times fit no step":           {failedStep("./fetch", dnsError), failedFrom.Add(time.Hour), "code/lint sure", "code/lint guess"},
+	} {
+		log := lint + stamped("", c.later)
+		f, saved := must(engine(t).ReadJob(strings.NewReader(log), c.from)), must(engine(t).ReadSaved(strings.NewReader(log)))[0]
+		listsLint := slices.ContainsFunc(f.Failures, func(f rules.Failure) bool { return f.Kind == rules.Lint })
+		if readingOf(f) != c.want || listsLint != (f.Kind == rules.Lint) || readingOf(saved.Finding) != c.wantSaved {
+			t.Errorf("%s: got %s with %d failures, and %s of the log alone", name, readingOf(f), len(f.Failures), readingOf(saved.Finding))
 		}
 	}
 }

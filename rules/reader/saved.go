@@ -27,11 +27,11 @@ func (e *Engine) ReadSaved(r io.Reader) ([]JobFinding, error) {
 		if failed >= maxJobs {
 			return nil
 		}
-		jobs, err := e.readJobs(log, budget, false)
-		if err != nil {
+		reader := jobReader{engine: e, budget: budget}
+		if err := joblog.Scan(log, &reader); err != nil {
 			return err
 		}
-		for _, job := range failedJobs(jobs) {
+		for _, job := range failedJobs(reader.jobs) {
 			job.Job = cmp.Or(job.Job, e.show(name, maxNameChars))
 			if all = append(all, job); job.outcome == joblog.Failed {
 				failed++

@@ -3,6 +3,7 @@ package reader
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"whyred/rules"
 	"whyred/rules/joblog"
@@ -25,6 +26,36 @@ func (s stepResult) explains() bool { return s.Class != rules.Unknown && !s.fall
 // isConsequence reports whether the step fails as steps do when an earlier one left its work undone.
 func (s stepResult) isConsequence() bool {
 	return !s.explains() || onlyReports.MatchString(s.Step.Command) || missingFile.MatchString(s.Cause.Text)
+}
+
+// failsByItself reports whether the step failed for a reason of its own, and does not just pass on an earlier step's result.
+func (s stepResult) failsByItself() bool {
+	ownGate := !s.ruled && reportsOutcome.MatchString(s.Step.Command)
+	return s.outcome == joblog.Failed && (s.definite || !s.isConsequence() && !ownGate)
+}
+
+// withoutTolerated drops the steps that started before the one that failed the job. They stay
+// if no later step fails by itself: a workflow often lets a step go on, only to fail on its outcome at the end.
+func withoutTolerated(steps []stepResult, failedFrom time.Time) []stepResult {
+	first := slices.IndexFunc(steps, func(s stepResult) bool { return !s.started.Before(failedFrom) })
+	if first > 0 && !steps[first].started.IsZero() && steps[first].failsByItself() {
+		return steps[first:]
+	}
+	return steps
+}
+
+// mayBeTolerated reports whether ordinary work ran after the leading step, and failed in a way that shows no fault of the code.
+func mayBeTolerated(steps []stepResult, lead int) bool {
+	return steps[lead].definite && slices.ContainsFunc(steps[lead+1:], func(s stepResult) bool {
+		return s.failsByItself() && !s.definite && !runsAfterFailure.MatchString(s.Step.Command+s.Step.Action)
+	})
+}
+
+// doubt makes a step's finding a guess.
+func (s *stepResult) doubt(reason string) {
+	if s.Sure {
+		s.Sure, s.Summary, s.trace.Doubt = false, guessMark+s.Summary, reason
+	}
 }
 
 // likelyFailedSteps drops the steps that may have passed, if another surely failed and says why.

@@ -22,6 +22,7 @@ CREATE INDEX runs_by_commit ON runs (substr(head_sha, 1, 10), workflow_id);
 ALTER TABLE jobs RENAME COLUMN url TO stored_url;
 ALTER TABLE jobs ADD COLUMN steps_passed INTEGER NOT NULL DEFAULT 0; -- it ended badly after all of its steps had passed
 ALTER TABLE jobs ADD COLUMN stopped INTEGER NOT NULL DEFAULT 0;      -- it was cancelled along with others
+ALTER TABLE jobs ADD COLUMN failed_step_started_at INTEGER NOT NULL DEFAULT 0;
 DROP INDEX passing_jobs;
 
 ALTER TABLE commits ADD COLUMN pr INTEGER NOT NULL DEFAULT 0; -- the pull request that its subject names

@@ -114,7 +114,7 @@ func (c *Client) toJob(j *gh.WorkflowJob) triage.Job {
 		case step.GetStatus() == "in_progress":
 			job.Stranded = true
 		case conclusion.Failed() && job.FailedStep == 0:
-			job.FailedStep = int(step.GetNumber())
+			job.FailedStep, job.FailedStepStartedAt = int(step.GetNumber()), step.GetStartedAt().Time
 		case conclusion == triage.Skipped && job.FailedStep != 0 && !strings.HasPrefix(step.GetName(), "Post "):
 			job.SkippedSteps = append(job.SkippedSteps, c.name(step.GetName()))
 		}

@@ -74,7 +74,7 @@ func (w worker) readLog(ctx context.Context, job triage.Job) (_ rules.Finding, e
 		return rules.Finding{}, err
 	}
 	defer log.Close()
-	return w.engine.Read(log)
+	return w.engine.ReadJob(log, job.FailedStepStartedAt)
 }
 
 // readAnnotations goes on without them where the token may not read them.

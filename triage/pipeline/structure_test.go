@@ -94,6 +94,17 @@ func TestExpiredLogIsUnknownAndNotAskedForAgain(t *testing.T) {
 	equal(t, "requests for the log", w.requests("/logs$"), 1)
 }
 
+func TestAStepUnderContinueOnErrorIsNotBlamed(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	run := w.repo.Open(hub.Proposal{Files: withLet}).Run(hub.Fail(unit,
+		hub.Step{Command: "npx tsc", Output: "src/tax.ts(4,7): error TS2304: Cannot find name 'rate'.\n" +
+			"##[error]Process completed with exit code 2."},
+		hub.Step{Command: "./fetch", Output: "curl: (6) Could not resolve host: files.example.org"}))
+	w.scan()
+	equal(t, "whose", w.want(run.Job(unit), rules.Infra).Verdict.Whose, triage.NotYours)
+}
+
 func TestLateLogIsWaitedFor(t *testing.T) {
 	w := newWorld(t)
 	pr, run := w.redPull()
