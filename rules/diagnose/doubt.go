@@ -20,6 +20,10 @@ var doubts = []struct {
 	}},
 	{"the log does not show that this step failed", func(s *step, _ Diagnosis) bool { return s.Outcome == joblog.Passed }},
 	{"the error may come from outside the repository", (*step).mayBeOutside},
+	{"memory or disk ran out, and the error may follow from that", func(s *step, d Diagnosis) bool {
+		isMachineFault := func(r *pack.Rule) bool { return r.Excuses() && (r.Kind == rules.Memory || r.Kind == rules.Disk) }
+		return len(d.Failures) > 0 && d.Lead.Test == "" && len(s.Hits(max(0, d.Lead.First-4*nearby), d.Lead.First, isMachineFault)) > 0
+	}},
 	{"the step went on with other work after it", func(s *step, d Diagnosis) bool {
 		return d.Lead.Rule.Role == pack.Hint && s.after(d.Lead).ordinary > nearby
 	}},

@@ -60,7 +60,7 @@ func (s *step) sharedOutsideError(failures []*match.Hit, wanted func(*pack.Rule)
 // guessOutsideError returns the outside error that a guessed cause seems to be, or to follow from, or nil.
 func (s *step) guessOutsideError(lead *match.Hit) *match.Hit {
 	// What a test or a linter says of credentials and services is most likely about its subject.
-	checks := checkCommand.MatchString(s.Command) || lead.Kind == rules.Test || lead.File != "" && definite(lead)
+	checks := s.isChecking(lead) || lead.Kind == rules.Test || lead.File != "" && definite(lead)
 	wanted := func(r *pack.Rule) bool { return r.Class.Excused() && (r.Decisive || !checks) }
 	if topic := s.Topic(lead, wanted); topic != nil || checks || !s.lacksReason(lead) {
 		return topic

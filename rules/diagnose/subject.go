@@ -12,6 +12,7 @@ import (
 
 var (
 	checkCommand = lazy.New(`(?i)^[^\n]*(?:\b(?:tests?|spec|e2e|smoke|lint|check|validate)|(?:[^a\W]test|[a-z_]check))\b[^\n]*$`)
+	buildTask    = lazy.New(`[:# ]build$`)
 	// namesOutside is a URL, a variable that may hold a secret, or a masked secret.
 	namesOutside = lazy.New(`://|\b[A-Z0-9]+_[A-Z_]*(?:TOKEN|KEY|SECRET|PASS|URL)|\*\*\*`)
 	// blamesFile is a file of the repository where diagnostics put one: first, or after "in" or "by".
@@ -32,7 +33,7 @@ func (s *step) isOwnSubject(h *match.Hit) bool {
 	switch {
 	case !h.Rule.Class.Excused() || h.Rule.Decisive || h.Kind == rules.Disk:
 		return false
-	case h.Kind != rules.Network && checkCommand.MatchString(s.Command):
+	case h.Kind != rules.Network && s.isChecking(h):
 		return true // tests and linters quote the errors that they check
 	case h.Rule.FromTeam || namesOutside.Match(s.Says(h)) || h.Fields.Get("host") != "":
 		return false
@@ -40,6 +41,12 @@ func (s *step) isOwnSubject(h *match.Hit) bool {
 		return true
 	}
 	return needsOtherParty(h) && !bareComplaint.Match(s.Text(h.At)) && !s.showsOtherParty(h)
+}
+
+// isChecking reports whether a test or a linter printed a hit. Where one command runs many tasks, the task's name tells.
+func (s *step) isChecking(h *match.Hit) bool {
+	task := s.Task(h.At)
+	return checkCommand.MatchString(s.Command) && (task == "" || !buildTask.MatchString(task))
 }
 
 // needsOtherParty is false for the faults that a machine can have by itself, and those whose words name a connection.

@@ -8,6 +8,7 @@ import (
 	"whyred/fixtures/hub"
 	"whyred/fixtures/tool"
 	"whyred/rules"
+	"whyred/triage"
 )
 
 func TestBystandersGetNoVerdict(t *testing.T) {
