@@ -43,10 +43,10 @@ func blamesOnlyTests(c triage.Case) bool {
 // waitForBacklog waits up to a second for queued work that could change the comment, which saves most comments an edit.
 func (w worker) waitForBacklog(ctx context.Context, pr int) {
 	const longestWait, step, longQueue = time.Second, 25 * time.Millisecond, 300
-	if w.Stats().Queued > longQueue { // it would not be done in a second
-		return
-	}
 	for deadline := time.Now().Add(longestWait); time.Now().Before(deadline); pause(ctx, step) {
+		if w.Stats().Queued > longQueue { // it would not be done in time. A first pass's polls soon make it so
+			return
+		}
 		var backlog store.Backlog
 		// The next step meets any error again.
 		err := w.view(ctx, func(tx *store.Tx) { backlog = tx.Backlog(pr, BackfillLane) })
