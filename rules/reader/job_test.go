@@ -264,7 +264,16 @@ func TestAStepThatTheJobTolerated(t *testing.T) {
 		from            time.Time
 		want, wantSaved string
 	}{
-		"an outage follows":               {failedStep("./fetch", dnsError), failedFrom, "infra/network sure", "code/lint guess"},
+		"an outage follows": {failedStep("./fetch", dnsError), failedFrom, "infra/network guess", "code/lint guess"},
+		"a script of its own judges it": {
+			failedStep("python judge.py", "ERROR: 1 check did not pass: lint"), failedFrom, "code/lint sure", "code/lint guess"},
+		"its report is refused": {
+			failedStep("gh pr comment -F out.md", "HTTP 403: Resource not accessible by integration"), failedFrom,
+			"code/lint sure", "code/lint sure"},
+		"an outage, and then its gate": {
+			failedStep("./fetch", dnsError) + failedStep("exit 1", "Tests failed"), failedFrom, "code/lint sure", "code/lint guess"},
+		"GitHub rounded its start up": {
+			failedStep("./fetch", dnsError), failedFrom.Add(-3 * time.Second), "code/lint sure", "code/lint guess"},
 		"another error follows":           {failedStep("npx tsc", typeError), failedFrom, "code/type sure", "code/lint sure"},
 		"the first step did fail the job": {failedStep("./fetch", dnsError), failedFrom.Add(-4 * time.Second), "code/lint sure", "code/lint guess"},
 		"a last step only reports it":     {failedStep(gate, "❌ The linter is unhappy"), failedFrom, "code/lint sure", "code/lint sure"},

@@ -28,27 +28,37 @@ func (s stepResult) isConsequence() bool {
 	return !s.explains() || onlyReports.MatchString(s.Step.Command) || missingFile.MatchString(s.Cause.Text)
 }
 
-// failsByItself reports whether the step failed for a reason of its own, and does not just pass on an earlier step's result.
+// failsByItself reports whether the step failed at ordinary work, and neither reports on an earlier step nor passes on its result.
 func (s stepResult) failsByItself() bool {
-	ownGate := !s.ruled && reportsOutcome.MatchString(s.Step.Command)
-	return s.outcome == joblog.Failed && (s.definite || !s.isConsequence() && !ownGate)
+	reports := runsAfterFailure.MatchString(s.Step.Command+s.Step.Action) || reportsOutcome.MatchString(s.Step.Command)
+	return s.outcome == joblog.Failed && (s.definite || !s.isConsequence() && !reports)
 }
 
-// withoutTolerated drops the steps that started before the one that failed the job. They stay
-// if no later step fails by itself: a workflow often lets a step go on, only to fail on its outcome at the end.
+// withoutTolerated drops the steps that failed before the one that failed the job started. A workflow often lets a
+// step go on only to fail on its outcome at the end, so they stay unless every later failure is a rule's, and its step's own.
+// An outside error is then only a guess: it may have kept such a last step from running.
 func withoutTolerated(steps []stepResult, failedFrom time.Time) []stepResult {
-	first := slices.IndexFunc(steps, func(s stepResult) bool { return !s.started.Before(failedFrom) })
-	if first > 0 && !steps[first].started.IsZero() && steps[first].failsByItself() {
-		return steps[first:]
+	const slack = time.Second // GitHub's times have no fractions
+	first := slices.IndexFunc(steps, func(s stepResult) bool { return !s.started.Before(failedFrom.Add(-slack)) })
+	if first <= 0 {
+		return steps
 	}
-	return steps
+	later := slices.DeleteFunc(slices.Clone(steps[first:]), func(s stepResult) bool {
+		return s.outcome != joblog.Failed || s.fallout && s.Step.Command == "" // such as an upload with nothing to send
+	})
+	mayPassOn := func(s stepResult) bool { return !s.failsByItself() || !s.definite && !s.Sure }
+	if len(later) == 0 || slices.ContainsFunc(later, mayPassOn) {
+		return steps
+	}
+	if later[0].Class.Excused() && slices.ContainsFunc(steps[:first], func(s stepResult) bool { return s.definite }) {
+		later[0].doubt("an earlier step failed too, though the job went on")
+	}
+	return later
 }
 
 // mayBeTolerated reports whether ordinary work ran after the leading step, and failed in a way that shows no fault of the code.
 func mayBeTolerated(steps []stepResult, lead int) bool {
-	return steps[lead].definite && slices.ContainsFunc(steps[lead+1:], func(s stepResult) bool {
-		return s.failsByItself() && !s.definite && !runsAfterFailure.MatchString(s.Step.Command+s.Step.Action)
-	})
+	return steps[lead].definite && slices.ContainsFunc(steps[lead+1:], func(s stepResult) bool { return s.failsByItself() && !s.definite })
 }
 
 // doubt makes a step's finding a guess.

@@ -103,7 +103,7 @@ func TestAStepUnderContinueOnErrorIsNotBlamed(t *testing.T) {
 			"##[error]Process completed with exit code 2."},
 		hub.Step{Command: "./fetch", Output: "curl: (6) Could not resolve host: files.example.org"}))
 	w.scan()
-	equal(t, "whose", w.want(run.Job(unit), rules.Infra).Verdict.Whose, triage.NotYours)
+	equal(t, "whose", w.want(run.Job(unit), rules.Infra).Verdict.Whose, triage.ProbablyNot)
 }
 
 func TestLateLogIsWaitedFor(t *testing.T) {
