@@ -274,10 +274,11 @@ func TestAStepThatTheJobTolerated(t *testing.T) {
 			failedStep("./fetch", dnsError) + failedStep("exit 1", "Tests failed"), failedFrom, "code/lint sure", "code/lint guess"},
 		"GitHub rounded its start up": {
 			failedStep("./fetch", dnsError), failedFrom.Add(-3 * time.Second), "code/lint sure", "code/lint guess"},
-		"another error follows":           {failedStep("npx tsc", typeError), failedFrom, "code/type sure", "code/lint sure"},
-		"the first step did fail the job": {failedStep("./fetch", dnsError), failedFrom.Add(-4 * time.Second), "code/lint sure", "code/lint guess"},
-		"a last step only reports it":     {failedStep(gate, "❌ The linter is unhappy"), failedFrom, "code/lint sure", "code/lint sure"},
-		"the times fit no step":           {failedStep("./fetch", dnsError), failedFrom.Add(time.Hour), "code/lint sure", "code/lint guess"},
+		"another error follows": {failedStep("npx tsc", typeError), failedFrom, "code/type sure", "code/lint sure"},
+		"the first step did fail the job": {
+			failedStep("./fetch", dnsError), failedFrom.Add(-4 * time.Second), "code/lint sure", "code/lint guess"},
+		"a last step only reports it": {failedStep(gate, "❌ The linter is unhappy"), failedFrom, "code/lint sure", "code/lint sure"},
+		"the times fit no step":       {failedStep("./fetch", dnsError), failedFrom.Add(time.Hour), "code/lint sure", "code/lint guess"},
 	} {
 		log := lint + stamped("", c.later)
 		f, saved := must(engine(t).ReadJob(strings.NewReader(log), c.from)), must(engine(t).ReadSaved(strings.NewReader(log)))[0]
