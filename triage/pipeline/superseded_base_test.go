@@ -128,7 +128,7 @@ func TestASupersededBaseIsNotOpenedUnlessAVerdictDependsOnIt(t *testing.T) {
 		w.Advance(10 * time.Minute)
 		run.Finish(unitFails(refund))
 		w.scan()
-		equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.Yours)
+		equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.ProbablyYours)
 		equal(t, "requests for its jobs", s.opened(), 0)
 	})
 }
@@ -144,4 +144,67 @@ func TestACancelledBaseThatNeverHadJobsIsOpenedOnce(t *testing.T) {
 	w.wantOnly(run.Job(unit))
 	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.Yours)
 	equal(t, "requests for its jobs", s.opened(), 1)
+}
+
+func TestAFailureInsideASupersededRunIsNotBlamedOnTheNextPush(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	broken := w.repo.Push(hub.Files{"shop/refunds.py": "x\n"}).Trigger(hub.Trigger{Conclusion: "cancelled"}, bothRunning...)
+	w.Advance(time.Minute)
+	broken.Finish(unitFails(refund))
+	next := w.repo.Push(hub.Files{"shop/other.py": "x\n"}).Run(bothRunning...)
+	broken.Cancel(hub.Superseded)
+	w.Advance(time.Minute)
+	next.Finish(unitFails(refund), hub.Pass(lint))
+	w.scan()
+	w.want(next.Job(unit), rules.BaseAlreadyRed, broken.Job(unit))
+}
+
+func TestARunThatWasPassedOverUnopenedLeavesADoubt(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	broken := w.repo.Push(nil).Trigger(hub.Trigger{Conclusion: "cancelled"}, bothRunning...)
+	pr := w.open()
+	run := pr.Run(hub.Running(unit))
+	w.Advance(time.Minute)
+	broken.Finish(unitFails(refund))
+	w.repo.Push(nil).Run(bothRunning...)
+	broken.Cancel(hub.Superseded)
+	w.Advance(10 * time.Minute)
+	run.Finish(unitFails(refund))
+	w.scan()
+	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.ProbablyYours)
+	w.comment(pr).has("was cancelled and has not been read")
+}
+
+func TestASupersededBaseIsOpenedBeforeAnEditOfTheWorkflowIsBlamed(t *testing.T) {
+	noSecret := hub.Fail(unit, tool.EmptySecret())
+	for want, onBase := range map[triage.Whose]hub.Plan{triage.NotYours: noSecret, triage.ProbablyYours: hub.Pass(unit)} {
+		t.Run(string(want), func(t *testing.T) {
+			w := newWorld(t)
+			w.greenBase()
+			base := w.repo.Push(nil).Trigger(hub.Trigger{Conclusion: "cancelled"}, bothRunning...)
+			pr := w.repo.Open(hub.Proposal{Files: hub.Files{".github/workflows/ci.yml": "name: CI\n# note\n"}})
+			w.Advance(time.Minute)
+			base.Finish(onBase)
+			run := pr.Run(noSecret)
+			w.repo.Push(nil).Run(bothRunning...)
+			base.Cancel(hub.Superseded)
+			w.scan()
+			equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, want)
+		})
+	}
+}
+
+func TestASupersededBaseThatWasDeletedIsGivenUpOn(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	s := w.supersede(bothRunning, plans(hub.Pass(unit)), unitFails(refund))
+	w.Inject(hub.Fault{Path: fmt.Sprintf("/runs/%d/jobs", s.base.ID), Status: http.StatusNotFound})
+	for range 8 {
+		w.Advance(time.Hour)
+		w.scan()
+	}
+	equal(t, "grade", w.caseOf(s.run.Job(unit)).Verdict.Whose, triage.Yours)
+	equal(t, "requests for its jobs", s.opened(), 6)
 }

@@ -35,6 +35,8 @@ type base struct {
 	failed []triage.Job
 	// passed is the shard with the job's name if that passed, or else any shard that did.
 	passed triage.Job
+	// pastUnopened means that a nearer commit has a superseded run that was not worth opening.
+	pastUnopened bool
 
 	missing string       // why there is no result, as a sentence
 	pending bool         // whether one is on its way
@@ -127,24 +129,27 @@ func (q *analysis) testedBase() string {
 	return ""
 }
 
-// restsOnBase reports whether the base's result can change whose a pull request's failure is.
+// restsOnBase reports whether the base's result can change whose a failure is, whatever the change.
+// Where it can only clear the change of a suspicion, failsWithoutTheChange looks.
 func (q *analysis) restsOnBase() bool {
 	outsideFault := q.own.Class.Excused() && q.own.Kind != rules.Timeout && q.own.Kind != rules.Memory
-	return q.inPull() && q.own.Unread == "" && !outsideFault && q.own.Kind != rules.Policy
+	return q.own.Unread == "" && !outsideFault && q.own.Kind != rules.Policy
 }
 
 // nearestResult follows first parents from a commit to the first that has a result for the check.
 // With openSuperseded, it looks for one in superseded runs too.
 func (q *analysis) nearestResult(sha string, openSuperseded bool) base {
 	none := base{state: triage.BaseNotObserved}
-	cancelled, passedSince := 0, false
+	cancelled, passedSince, passedOver := 0, false, false
 	for sha, runs := range q.ancestors(sha) {
+		unopened := q.unopenedAmong(runs)
+		passedOver = passedOver || openSuperseded && len(unopened) > 0
 		if allCancelled(runs) {
 			if cancelled++; cancelled > maxCancelledOpened {
 				continue
 			}
 		}
-		if openSuperseded && q.needsOpening(runs) {
+		if openSuperseded && q.needsOpening(unopened) {
 			return none
 		}
 		b, ends := q.resultOn(sha, runs)
@@ -154,6 +159,7 @@ func (q *analysis) nearestResult(sha string, openSuperseded bool) base {
 		case b.state == triage.BaseRed && passedSince: // the failure may have been mended, or have moved to a cancelled shard
 			return none
 		case ends:
+			b.pastUnopened = passedOver
 			return b
 		}
 	}
@@ -185,16 +191,19 @@ func allCancelled(runs []triage.Run) bool {
 	return len(runs) > 0 && !slices.ContainsFunc(runs, func(r triage.Run) bool { return r.Conclusion != triage.Cancelled })
 }
 
-// needsOpening asks for the jobs of a commit's superseded run, in which the check may have ended. It does not if
-// another run of the commit went to its end, or if the run was stopped long before it could have got as far as the job did.
-func (q *analysis) needsOpening(runs []triage.Run) bool {
-	const speedUp = 4 // as with a warm cache
+// unopenedAmong returns a commit's superseded runs in which the check may have ended: none, if another run went to its end.
+func (q *analysis) unopenedAmong(runs []triage.Run) []triage.Run {
 	if slices.ContainsFunc(runs, func(r triage.Run) bool { return r.Conclusion == triage.Success || r.Conclusion == triage.Failure }) {
-		return false
+		return nil
 	}
-	for _, run := range slices.Backward(runs) {
-		longEnough := run.UpdatedAt.Sub(run.StartedAt)*speedUp >= q.Job.CompletedAt.Sub(q.Job.StartedAt)
-		if longEnough && run.IsUnopened(q.facts.Jobs(run.ID)) {
+	return slices.DeleteFunc(slices.Clone(runs), func(r triage.Run) bool { return !r.IsUnopened(q.facts.Jobs(r.ID)) })
+}
+
+// needsOpening asks for the jobs of one of the runs, unless each was stopped long before it could have got as far as the job did.
+func (q *analysis) needsOpening(unopened []triage.Run) bool {
+	const speedUp = 4 // as with a warm cache
+	for _, run := range slices.Backward(unopened) {
+		if run.UpdatedAt.Sub(run.StartedAt)*speedUp >= q.Job.CompletedAt.Sub(q.Job.StartedAt) {
 			q.needs.Add(triage.Need{Kind: triage.NeedUnopenedRun, ID: run.ID})
 			return true
 		}

@@ -91,7 +91,9 @@ func (q *analysis) firstEditOf(path string) string {
 // failsWithoutTheChange shows that a name was in use already, which a diff's few lines of context cannot.
 // One other pull request does not show it: that may make the same change, as a backport does.
 func (q *analysis) failsWithoutTheChange() bool {
-	return q.baseFailsAlike() || len(q.own.Names) > 0 && q.isSharedBy(severalPulls)
+	opened := *q // an outside fault's base was found without opening superseded runs
+	opened.base = q.nearestResult(q.testedBase(), true)
+	return q.baseFailsAlike() || opened.baseFailsAlike() || len(q.own.Names) > 0 && q.isSharedBy(severalPulls)
 }
 
 // wordsOfError returns the names and words of the error that ended the step, in lower case.

@@ -208,6 +208,15 @@ func baseResult(q *analysis) *evidence {
 	return newEvidence("The check is %s, but %s.", words, what).linking(words, b.failed[0]).blaming()
 }
 
+// unopenedRun doubts a base's result that may not be the latest.
+func unopenedRun(q *analysis) *evidence {
+	if !q.base.pastUnopened || q.base.state == triage.BaseNotObserved {
+		return nil
+	}
+	return newEvidence("A later run on %s was cancelled and has not been read, so the check may have failed there first.",
+		branchName(q.base.branch)).atMost(triage.ProbablyYours)
+}
+
 // baseHasSignatures reports whether failures are new only in their number or degree.
 func (q *analysis) baseHasSignatures(failures []rules.Failure) bool {
 	reading, _ := q.comparable(q.base.failed[0].ID)
