@@ -128,11 +128,8 @@ func (c *Client) toRun(r *gh.WorkflowRun) triage.Run {
 	return run
 }
 
-// A Workflow is a workflow's own name, and its file.
-type Workflow struct{ Name, Path string }
-
-// Workflows returns by id those of the default branch, and any that has run on another. The map is never nil.
-func (c *Client) Workflows(ctx context.Context, repo triage.Repo) (map[int64]Workflow, error) {
+// WorkflowNames returns the workflows' own names, by id. The map is never nil.
+func (c *Client) WorkflowNames(ctx context.Context, repo triage.Repo) (map[int64]string, error) {
 	const maxPages = 10
 	listed, err := collect(ctx, c, repo, maxPages, func(api repoAPI, page gh.ListOptions) ([]*gh.Workflow, *gh.Response, error) {
 		body, resp, err := api.Actions.ListWorkflows(ctx, api.owner, api.name, &page)
@@ -141,12 +138,12 @@ func (c *Client) Workflows(ctx context.Context, repo triage.Repo) (map[int64]Wor
 		}
 		return body.Workflows, resp, nil
 	})
-	workflows := map[int64]Workflow{}
+	names := map[int64]string{}
 	for _, workflow := range listed {
-		workflows[workflow.GetID()] = Workflow{c.name(workflow.GetName()), workflow.GetPath()}
+		names[workflow.GetID()] = c.name(workflow.GetName())
 	}
 	if err != nil && !errors.Is(err, errTooManyPages) {
-		return workflows, fmt.Errorf("list workflows: %w", err)
+		return names, fmt.Errorf("list workflows: %w", err)
 	}
-	return workflows, nil
+	return names, nil
 }

@@ -41,9 +41,9 @@ func (w worker) poll(ctx context.Context) error {
 		return failed
 	}
 	changed := slices.ContainsFunc(found, func(n feedUpdate) bool { return n.changed })
-	var unlisted error
+	var unchecked error
 	if failed == nil && changed { // a quiet repository spends nothing
-		unlisted = w.refreshWorkflows(ctx) // before the work that would ask for their names is queued
+		unchecked = w.checkCopilotSetup(ctx)
 	}
 	var due []store.Watch
 	if err := w.update(ctx, func(tx *store.Tx) {
@@ -69,7 +69,7 @@ func (w worker) poll(ctx context.Context) error {
 	if failed == nil {
 		w.count(func(s *Stats) { s.LastPoll = w.db.Now() })
 	}
-	return cmp.Or(failed, unlisted, w.watch(ctx, due))
+	return cmp.Or(failed, unchecked, w.watch(ctx, due))
 }
 
 // readFeeds returns each feed's update, the runs' first. It returns none if the runs or the pull

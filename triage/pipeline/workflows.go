@@ -2,8 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"whyred/store"
@@ -11,32 +9,23 @@ import (
 	"whyred/triage/github"
 )
 
-// One list gives the workflows' own names, and shows whether Copilot's set-up is among them.
-
 const (
-	listWorkflowsEvery = 7 * 24 * time.Hour
-	copilotSetup       = ".github/workflows/copilot-setup-steps.yml"
+	checkWorkflowsEvery = 7 * 24 * time.Hour
+	copilotSetup        = ".github/workflows/copilot-setup-steps.yml"
 )
 
-// refreshWorkflows learns the names, and whether Copilot's set-up is missing, if that is a week old.
-func (w worker) refreshWorkflows(ctx context.Context) error {
+// checkCopilotSetup learns whether Copilot's set-up is missing, if that is a week old.
+func (w worker) checkCopilotSetup(ctx context.Context) error {
 	var checkedAt time.Time
 	err := w.view(ctx, func(tx *store.Tx) { checkedAt = tx.SetupCheckedAt() })
-	if err != nil || w.db.Now().Sub(checkedAt) < listWorkflowsEvery {
+	if err != nil || w.db.Now().Sub(checkedAt) < checkWorkflowsEvery {
 		return err
 	}
-	workflows, err := w.gh.Workflows(ctx, w.repo)
-	present := slices.ContainsFunc(slices.Collect(maps.Values(workflows)), func(x github.Workflow) bool { return x.Path == copilotSetup })
-	if present {
-		present, err = w.gh.HasFile(ctx, w.repo, copilotSetup) // it may only have run on a branch
-	}
+	present, err := w.gh.HasFile(ctx, w.repo, copilotSetup) // the list of workflows can leave out a file that has never run
 	if err != nil && !github.Refused(err) {
 		return err
 	}
-	return w.update(ctx, func(tx *store.Tx) {
-		w.saveNames(tx, workflows)
-		tx.SaveSetup(err == nil && !present)
-	})
+	return w.update(ctx, func(tx *store.Tx) { tx.SaveSetup(err == nil && !present) })
 }
 
 // refreshWorkflowNames learns the names, if that of a run's workflow is unknown or a week old.
@@ -44,7 +33,7 @@ func (w worker) refreshWorkflowNames(ctx context.Context, run triage.Run) error 
 	for range 2 { // a shared request may have been for another workflow, and left this one out
 		var namedAt time.Time
 		err := w.view(ctx, func(tx *store.Tx) { namedAt = tx.Workflow(run.WorkflowID).NamedAt })
-		if err != nil || w.db.Now().Sub(namedAt) < listWorkflowsEvery {
+		if err != nil || w.db.Now().Sub(namedAt) < checkWorkflowsEvery {
 			return err
 		}
 		if err := w.singleFlight(ctx, "workflows", func() error { return w.fetchWorkflowNames(ctx, run.WorkflowID) }); err != nil {
@@ -55,22 +44,18 @@ func (w worker) refreshWorkflowNames(ctx context.Context, run triage.Run) error 
 }
 
 func (w worker) fetchWorkflowNames(ctx context.Context, wanted int64) error {
-	workflows, err := w.gh.Workflows(ctx, w.repo)
+	names, err := w.gh.WorkflowNames(ctx, w.repo)
 	if err != nil && !github.Refused(err) {
 		return err
 	}
 	return w.update(ctx, func(tx *store.Tx) {
-		if _, listed := workflows[wanted]; !listed {
-			workflows[wanted] = github.Workflow{Name: tx.Workflow(wanted).Name}
+		if _, listed := names[wanted]; !listed {
+			names[wanted] = tx.Workflow(wanted).Name
 		}
-		w.saveNames(tx, workflows)
+		for id, name := range names {
+			workflow := tx.Workflow(id)
+			workflow.Name, workflow.NamedAt = name, w.db.Now()
+			tx.SaveWorkflow(workflow)
+		}
 	})
-}
-
-func (w worker) saveNames(tx *store.Tx, workflows map[int64]github.Workflow) {
-	for id, listed := range workflows {
-		workflow := tx.Workflow(id)
-		workflow.Name, workflow.NamedAt = listed.Name, w.db.Now()
-		tx.SaveWorkflow(workflow)
-	}
 }
