@@ -69,7 +69,7 @@ func (s *scanner) noteTime(stamp, line []byte) {
 	switch {
 	case hasPrefix(line, "Current runner version"):
 		s.started = parseStamp(stamp)
-	case hasPrefix(line, stepMarker):
+	case hasPrefix(line, stepMarker), hasPrefix(line, postMarker):
 		s.marked = parseStamp(stamp)
 	case hasPrefix(line, cancelMarker) && !s.started.IsZero() && s.job.Ran == 0:
 		s.job.Ran = max(0, parseStamp(stamp).Sub(s.started))

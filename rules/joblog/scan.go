@@ -35,6 +35,7 @@ type Visitor interface {
 
 const (
 	stepMarker   = "##[group]Run "
+	postMarker   = "Post job cleanup."
 	exitMarker   = "Process completed with exit code "
 	cancelMarker = "##[error]The operation was canceled."
 	maxBlanks    = 8
@@ -58,7 +59,7 @@ type scanner struct {
 	columns []byte // the current "job\tstep\t", if the log has them
 	job     Job
 	started time.Time // of the job
-	marked  time.Time // of the last "Run" marker
+	marked  time.Time // of the last marker that starts a step
 	step    *Step
 
 	section   section
@@ -125,7 +126,7 @@ func (s *scanner) line(line []byte) {
 	}
 	whole := s.trimColumns(line)
 	line, stamped := trimMarkAndStamp(whole)
-	if stamped && (s.inSetUp || hasPrefix(line, "##[")) {
+	if stamped && (s.inSetUp || hasPrefix(line, "##[") || string(line) == postMarker) {
 		s.noteTime(whole[:len(whole)-len(line)], line)
 	}
 	if s.section != inOutput && s.header(line) {
@@ -257,10 +258,10 @@ func (s *scanner) marker(line []byte) {
 
 func (s *scanner) output(line []byte) {
 	switch {
-	case string(line) == "Post job cleanup." || string(line) == "Cleaning up orphan processes":
+	case string(line) == postMarker || string(line) == "Cleaning up orphan processes":
 		s.doubtLastStep(s.step.Command == "")
 		s.endStep(s.number)
-		s.step.Cleanup = true
+		s.step.Cleanup, s.step.Started = true, s.marked
 		return
 	case s.inSetUp && hasPrefix(line, "Secret source: ") && s.job.SecretSource == "":
 		s.job.SecretSource = string(cut(line[len("Secret source: "):]))

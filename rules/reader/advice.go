@@ -74,13 +74,14 @@ func (w wording) advice() rules.Advice {
 	return a
 }
 
-// tier is the tractability. A guessed kind is a good fit only if the error names a file.
+// tier is the tractability. A guess is a good fit only if it says what to change: it names a file, or its rule knows the mend.
 func (w wording) tier(v *pack.Variant) rules.Tractability {
 	h, tier := w.hit, w.hit.Rule.Tractability
 	if v.Kind != "" || v.Tractability != "" {
 		tier = v.Tractability
 	}
-	if tier = rules.TierOf(h.Rule.Class, h.Kind, tier); tier == rules.GoodFit && h.KindGuessed && w.file == "" {
+	knowsMend := !h.KindGuessed && (h.Rule.IsSure() || cmp.Or(v.Mend, v.NextStep, h.Rule.Mend, h.Rule.NextStep) != "")
+	if tier = rules.TierOf(h.Rule.Class, h.Kind, tier); tier == rules.GoodFit && w.file == "" && !knowsMend {
 		return rules.NeedsReview
 	}
 	return tier

@@ -3,6 +3,8 @@ package reader_test
 import (
 	"strings"
 	"testing"
+
+	"whyred/rules"
 )
 
 func TestAdviceNamesOnlyTheProjectsFiles(t *testing.T) {
@@ -16,6 +18,18 @@ func TestAdviceNamesOnlyTheProjectsFiles(t *testing.T) {
 	} {
 		if f := read(t, failedStep("make", c.output)); !strings.Contains(f.NextStep, c.want) {
 			t.Errorf("%s: got %q, want %q in it", name, f.NextStep, c.want)
+		}
+	}
+}
+
+func TestAGuessIsAGoodFitOnlyIfItSaysWhatToChange(t *testing.T) {
+	for output, want := range map[string]rules.Tractability{
+		"SyntaxError: Unexpected end of JSON input\n    at JSON.parse (<anonymous>)": rules.NeedsReview,
+		"docs/tax.md:4: trailing whitespace.":                                        rules.GoodFit,
+		"Generated files are out of date.":                                           rules.GoodFit,
+	} {
+		if f := read(t, failedStep("./ci", output)); f.Tractability != want {
+			t.Errorf("%q: got %s, want %s", output, f.Tractability, want)
 		}
 	}
 }

@@ -59,6 +59,7 @@ type stepResult struct {
 	outcome  joblog.Outcome
 	definite bool // a rule found a test or diagnostic
 	ruled    bool // any rule gave the cause
+	cleanup  bool // it ran after the job's own steps
 	fallout  bool // its error is of a sort that follows from an earlier one
 	// passedAfter counts the job's ordinary steps that ran after this one and before the next failure.
 	passedAfter int
@@ -90,7 +91,7 @@ func (j *jobReader) describe(m *match.Matcher, diagnosis diagnose.Diagnosis, los
 		InAction: step.InAction, ExitCode: step.ExitCode, Line: step.Line,
 	}
 	d.reproduce = oneLine(about.Reproduce())
-	result := stepResult{started: step.Started, outcome: step.Outcome, definite: d.Definite(), fallout: step.Cleanup}
+	result := stepResult{started: step.Started, outcome: step.Outcome, definite: d.Definite(), cleanup: step.Cleanup, fallout: step.Cleanup}
 	evidence := d.evidence(about) // first, since lines are redacted fastest in their order
 	if d.Lead == nil {
 		result.Finding = d.unexplained(about)

@@ -277,6 +277,10 @@ func TestAStepThatTheJobTolerated(t *testing.T) {
 		"another error follows": {failedStep("npx tsc", typeError), failedFrom, "code/type sure", "code/lint sure"},
 		"the first step did fail the job": {
 			failedStep("./fetch", dnsError), failedFrom.Add(-4 * time.Second), "code/lint sure", "code/lint guess"},
+		"an action's clean-up fails the job": {
+			"Post job cleanup.\n##[error]" + dnsError + "\n", failedFrom, "infra/network sure", "code/lint sure"},
+		"a clean-up fails after it failed the job": {
+			"Post job cleanup.\n##[error]" + dnsError + "\n", failedFrom.Add(-4 * time.Second), "code/lint sure", "code/lint sure"},
 		"a last step only reports it": {failedStep(gate, "❌ The linter is unhappy"), failedFrom, "code/lint sure", "code/lint sure"},
 		"the times fit no step":       {failedStep("./fetch", dnsError), failedFrom.Add(time.Hour), "code/lint sure", "code/lint guess"},
 	} {

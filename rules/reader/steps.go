@@ -43,6 +43,9 @@ func withoutTolerated(steps []stepResult, failedFrom time.Time) []stepResult {
 	if first <= 0 {
 		return steps
 	}
+	if steps[first].cleanup && steps[first].outcome == joblog.Failed { // every step that could pass a result on has passed
+		return steps[first:]
+	}
 	later := slices.DeleteFunc(slices.Clone(steps[first:]), func(s stepResult) bool {
 		return s.outcome != joblog.Failed || s.fallout && s.Step.Command == "" // such as an upload with nothing to send
 	})
