@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"whyred/rules/internal/keyword"
+	"whyred/rules/lazy"
 )
 
 // cues is a set of the vocabularies below, as found in one line.
@@ -31,12 +32,12 @@ var vocabularies = map[cues]string{
 	// The last three are a cross mark, misread through Windows code pages.
 	errorLabel: "error:|error :|error]|error[|error [|error -|err!|erro[|fata[|fatal|panic:|exception:|segmentation fault|" +
 		"assertion|[fail|fail:|failed:|failure:|erro]|erro:|erreur]|erreur:|erreur :|fehler]|fehler:|错误]|错误:|错误：|エラー:|오류:|Ошибка:|" +
-		"❌|✖|✗|✘|⨯|☒|ÔØî|Γ¥î|â\u009dŒ",
+		"❌|✖|✗|✘|⨯|☒|🚫|⛔|🛑|💥|🚨|ÔØî|Γ¥î|â\u009dŒ",
 	troubleWords: "error|fail|exception|cannot|can't|could not|couldn't|unable to|not found|no such|doesn't exist|denied|invalid|" +
 		"missing|unexpected|undefined|unrecognized|unknown |illegal|refused|rejected|not allowed|not supported|unsupported|exceed|" +
 		"mismatch|timed out|aborted|violat|broken|not defined|not available|did not|does not|is not |are not |conflict|" +
 		"out of date|out of sync|not ok|killed|crash|unhealthy|corrupt|malformed|incorrect|incompatible|forbidden|already in use|" +
-		"already exists|errno|not permitted|not installed|not set|connection lost|错误|失败|錯誤|失敗|エラー|오류|실패|ошибка|Ошибка|fehler|" +
+		"already exists|errno|not permitted|not installed|not set|lacks |connection lost|错误|失败|錯誤|失敗|エラー|오류|실패|ошибка|Ошибка|fehler|" +
 		"erreur|échec|falha|falló",
 	demandWords: "must |should |expected|required|requires|wrong|bad |too |differ|outdated|not |no |n't |problem|timeout|neither |" +
 		"needs |instead|limit|quota|budget",
@@ -100,10 +101,14 @@ var genericWords = strings.Fields(`
 	something went wrong s please fix log logs output
 	completed finished passed skipped warning warnings files total ms`)
 
+// logTag names who prints a line, not what is wrong.
+var logTag = lazy.New(`\[[a-z-]+\] `)
+
 // isGeneric reports whether a line says only that something failed.
 func isGeneric(text []byte) bool {
 	specific := 0
-	for word := range bytes.FieldsFuncSeq(bytes.ToLower(text[:min(len(text), 200)]), func(r rune) bool { return r < 'a' || r > 'z' }) {
+	text = []byte(logTag.Replace(string(text[:min(len(text), 200)]), " "))
+	for word := range bytes.FieldsFuncSeq(bytes.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' }) {
 		if !slices.Contains(genericWords, string(word)) {
 			if specific++; specific == 2 {
 				return false

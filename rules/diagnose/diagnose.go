@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"whyred/rules"
+	"whyred/rules/lazy"
 	"whyred/rules/match"
 	"whyred/rules/pack"
 	"whyred/rules/topic"
@@ -63,7 +64,8 @@ func Step(m *match.Matcher) Diagnosis {
 		if len(hits) == 0 {
 			continue
 		}
-		if hits = s.guessByTopic(hits); hits[0].Rule.Class == rules.Code {
+		hits = append([]*match.Hit{s.firstReport(hits[0])}, hits[1:]...)
+		if hits = s.withBrokenPackages(s.guessByTopic(hits)); hits[0].Rule.Class == rules.Code {
 			d.Failures = hits
 		}
 		d.Lead, d.Decider = hits[0], decider.name
@@ -72,6 +74,23 @@ func Step(m *match.Matcher) Diagnosis {
 	}
 	return d
 }
+
+// firstReport returns the line that announced an error, where a hit lies in the dump of its fields below that.
+func (s *step) firstReport(h *match.Hit) *match.Hit {
+	const reach = 100
+	if h.Rule.Lists() || !dumpedField.Match(s.Text(h.At)) {
+		return h
+	}
+	for _, earlier := range slices.Backward(s.Hits(max(0, h.Line-reach), h.Line-1, func(r *pack.Rule) bool { return r == h.Rule })) {
+		if match.Indent(s.Text(earlier.At)) == 0 {
+			return earlier
+		}
+	}
+	return h
+}
+
+// dumpedField is a quoted value, as Node.js prints an error's.
+var dumpedField = lazy.New(`^\s+(?:\w+: )?'.*',?$`)
 
 // Definite reports whether a rule found a test or a diagnostic that shows the
 // repository's content to be at fault, whatever else the job printed.

@@ -80,7 +80,8 @@ var (
 		`(?:data|results?|response|reply|items|records|rows|content|\w+s (?:were |was )?\w+ed)\b` +
 		`|\ball (?:\w+ ){1,3}(?:failed|exhausted)|(?:failed to|unable to|could not) [^:]*$` +
 		`|after \d+ (?:attempts|retries|tries)|\w failed\W*$`)
-	crashedOnNothing = lazy.New(`IndexError|KeyError|NoneType|JSONDecodeError|EmptyDataError|properties of (?:undefined|null)`)
+	crashedOnNothing = lazy.New(`IndexError|KeyError|NoneType|JSONDecodeError|EmptyDataError|properties of (?:undefined|null)` +
+		`|valid JSON|end of JSON|not in \w+ format|not a zip|(?i:unexpected e(?:nd of file|of))`)
 )
 
 // lacksReason reports whether a cause says what did not get done, and not why.

@@ -10,13 +10,29 @@ import (
 
 // Origin returns the first places in the project that a failure's lines name: where it was raised.
 func (d Diagnosis) Origin(h *match.Hit) []rules.Place {
+	return d.step.origin(h)
+}
+
+// withBrokenPackages gives the kind dependency to the errors of an installed package that does not compile by itself.
+func (s *step) withBrokenPackages(hits []*match.Hit) []*match.Hit {
+	hits = slices.Clone(hits)
+	for i, h := range hits {
+		if (h.Kind == rules.Compile || h.Kind == rules.Type) && match.InPackage(h.File) && len(s.origin(h)) == 0 {
+			broken := *h
+			broken.Kind, hits[i] = rules.Dependency, &broken
+		}
+	}
+	return hits
+}
+
+func (s *step) origin(h *match.Hit) []rules.Place {
 	const most = 2
 	if isDiagnostic(h) && !match.IsDependency(h.File) {
 		return nil
 	}
 	var places []rules.Place
-	for _, i := range d.step.linesOf(h) {
-		if place, ok := ownPlace(d.step.Text(i)); ok && !slices.Contains(places, place) {
+	for _, i := range s.linesOf(h) {
+		if place, ok := ownPlace(s.Text(i)); ok && !slices.Contains(places, place) {
 			if places = append(places, place); len(places) == most {
 				break
 			}

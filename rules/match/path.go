@@ -58,11 +58,17 @@ func withinWorkspace(file string) (string, bool) {
 	return file, false
 }
 
-var dependencyPath = lazy.New(`(?i)(?:^|/)(?:node_modules|(?:site|dist)-packages|gems|_deps|\.?venv` +
-	`|\.(?:cargo|m2|gradle|nuget|tox|pub-cache|cache)|pkg/mod|hostedtoolcache|_actions)/` +
-	`|^(?:/(?:usr/(?:lib|include|share|local/(?:go|lib|include))|opt|rustc|nix|Applications|Library)` +
-	`|[a-z]:/Program Files.*|external|vendor)/|^(?:node:|internal/\S+\.js$)`)
+var (
+	packagePath = lazy.New(`(?i)(?:^|/)(?:node_modules|(?:site|dist)-packages|gems|_deps|\.?venv` +
+		`|\.(?:cargo|m2|gradle|nuget|tox|pub-cache)|pkg/mod)/`)
+	otherOutsidePath = lazy.New(`(?i)(?:^|/)(?:\.cache|hostedtoolcache|_actions)/` +
+		`|^(?:/(?:usr/(?:lib|include|share|local/(?:go|lib|include))|opt|rustc|nix|Applications|Library)` +
+		`|[a-z]:/Program Files.*|external|vendor)/|^(?:node:|internal/\S+\.js$)`)
+)
+
+// InPackage reports whether a path lies where a package manager installs packages.
+func InPackage(file string) bool { return packagePath.MatchString(file) }
 
 // IsDependency reports whether a relative path, as RelativePath gives it, belongs
 // to a dependency or a toolchain, and so is not the project's to change.
-func IsDependency(file string) bool { return dependencyPath.MatchString(file) }
+func IsDependency(file string) bool { return InPackage(file) || otherOutsidePath.MatchString(file) }

@@ -210,7 +210,8 @@ func (d *describer) wording(h *match.Hit, about rules.Step) wording {
 		hit: h, step: about, guess: d.Doubt != "" || !h.Rule.IsSure(), file: d.ownFile(h), reproduce: d.reproduce,
 		show: func(text string, limit int) string { return d.captured(h, text, limit) },
 	}
-	if w.suggestion = h.Fields.Get("suggestion"); w.suggestion == "" {
+	// What a compiler suggests for a dependency's source is not the project's to do.
+	if w.suggestion = h.Fields.Get("suggestion"); w.suggestion == "" && !match.IsDependency(h.File) {
 		w.suggestion = d.Suggestion(h)
 	}
 	return w

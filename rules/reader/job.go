@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"slices"
 	"time"
 
 	"whyred/rules"
@@ -58,12 +57,9 @@ type jobReader struct {
 	lastRead bool
 }
 
-var (
-	// runsAfterFailure matches steps that often run after a failure too, so they do not show that the job went on.
-	runsAfterFailure = lazy.New(`(?i)upload|artifact|report|codecov|coveralls|summary|comment|notif|slack|clean|teardown` +
-		`|\blogs?\b|\bdown\b|\bstop\b|\bkill|cache|annotat|publish|^(?:echo|cat|ls|rm|exit)\b|github-script`)
-	hidesFailure = lazy.New(`\| *tee\b|\| *(?:tail|head|grep|xcpretty|xcbeautify|\S*report)|\|\| *(?:true|echo|\w+=)|set \+e`)
-)
+// runsAfterFailure matches steps that often run after a failure too, so they do not show that the job went on.
+var runsAfterFailure = lazy.New(`(?i)upload|artifact|report|codecov|coveralls|summary|comment|notif|slack|clean|teardown` +
+	`|\blogs?\b|\bdown\b|\bstop\b|\bkill|cache|annotat|publish|^(?:echo|cat|ls|rm|exit)\b|github-script`)
 
 // StepEnded reads a step that may have failed.
 func (j *jobReader) StepEnded(step *joblog.Step) {
@@ -134,27 +130,4 @@ func (j *jobReader) JobEnded(job joblog.Job) {
 	result.SecretSource, result.Checkout = j.engine.show(job.SecretSource, 20), rules.Checkout{Head: job.Head, Base: job.Base}
 	result.AdviseOnSecretSource()
 	*j = jobReader{engine: j.engine, budget: j.budget, forHistory: j.forHistory, failedFrom: j.failedFrom, jobs: append(j.jobs, result)}
-}
-
-// withHiddenFailure looks above a step that names no failure of its own, for one that
-// a pipe let pass. That one leads if the failed step only shows its consequence.
-func (j *jobReader) withHiddenFailure(steps []stepResult, lead int) ([]stepResult, int) {
-	failed := &steps[lead]
-	if failed.definite || failed.outcome != joblog.Failed || failed.Class != rules.Code && failed.Kind != rules.Silent {
-		return steps, lead
-	}
-	for _, step := range slices.Backward(j.piped) {
-		hidden, ok := j.readHiddenFailure(step)
-		if !ok {
-			continue
-		}
-		if !failed.isConsequence() {
-			failed.Evidence = rules.MergeEvidence(failed.Evidence, hidden.Quote())
-			continue
-		}
-		hidden.Evidence = rules.MergeEvidence(hidden.Evidence, failed.Quote())
-		failed.fallout = true
-		return append([]stepResult{hidden}, steps...), 0
-	}
-	return steps, lead
 }

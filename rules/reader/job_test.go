@@ -19,6 +19,7 @@ const (
 	typeError = "src/tax.ts(4,7): error TS2304: Cannot find name 'rate'."
 	lintError = "src/tax.js\n  4:7  error  'rate' is not defined  no-undef"
 	dnsError  = "curl: (6) Could not resolve host: files.example.org"
+	noFile    = "cp: cannot stat 'dist/a.js': No such file or directory"
 	noReport  = "##[error]No files were found with the provided path: dist. No artifacts will be uploaded."
 	cleanup   = "Post job cleanup.\nCleaning up orphan processes\n"
 )
@@ -88,6 +89,30 @@ func TestStepThatReallyFailed(t *testing.T) {
 			failedStep("cp dist/a.js site", "cp: cannot stat 'dist/a.js': No such file"), "code/type", "TS2304", 2},
 		{"a pipe hid something else", step("npx tsc | tee out", typeError) + failedStep("./pack", "error: the icon is too wide"),
 			"code/", "too wide", 1},
+		{"a file that need not be there", step("ls .cache || true", "ls: cannot access '.cache': No such file or directory") +
+			failedStep("cp dist/a.js site", noFile), "code/workflow", "dist/a.js", 1},
+		{"a copy that was let fail", step("cp out/a.js dist || true", "cp: cannot stat 'out/a.js': No such file or directory") +
+			failedStep("cp dist/a.js site", noFile), "code/workflow", "out/a.js", 2},
+		{"a linter makes no file", step("npx eslint . || true", lintError) + failedStep("cp dist/a.js site", noFile),
+			"code/workflow", "dist/a.js", 1},
+		{"nor does a type check", step("npx tsc --noEmit || true", typeError) + failedStep("cp dist/a.js site", noFile),
+			"code/workflow", "dist/a.js", 1},
+		{"a linter's result is passed on", step("npx eslint . || bad=1", lintError) + failedStep("exit 1", ""), "code/lint", "rate", 1},
+		{"a download that was let fail", step("curl -o dist/a.js $URL || true", dnsError) + failedStep("cp dist/a.js site", noFile),
+			"infra/network", "resolve host", 0},
+		{"an outage that has no part in it", step("curl $HOOK || true", dnsError) + failedStep("cp dist/a.js site", noFile),
+			"code/workflow", "dist/a.js", 1},
+		{"an error, then its fields", failedStep("node build.js", "Error: error:0308010C:digital envelope routines::unsupported\n"+
+			strings.Repeat("    at f (a.js:1:1)\n", 9)+"  stack: [\n    'error:0308010C:digital envelope routines::unsupported'\n  ]\n}"),
+			"code/dependency", "Error: error", 1},
+		{"a package that does not compile", failedStep("go build", "/home/runner/go/pkg/mod/a.org/b@v1.0.0/b.go:6:9: undefined: x"),
+			"code/dependency", "undefined", 1},
+		{"a tag says nothing", failedStep("./pack", "[ERROR] [packer] Build failed in 5s\n[IconError] the icon does not match its schema"),
+			"code/", "schema", 1},
+		{"a stop sign", failedStep("./train", "a.py:9: UserWarning: precision is undefined\n🚫 Accuracy is under 0.9\nMetrics written"),
+			"code/", "Accuracy", 1},
+		{"a crash on a refused reply", failedStep("python rates.py", "attempt 3 got HTTP 429: slow down\nTraceback (most recent call last):\n"+
+			"  File \"rates.py\", line 7, in <module>\n    rows[0]\nKeyError: 0"), "infra/rate-limit", "429", 0},
 		{"a wrapper's last word", failedStep("./pack", "the icon cannot be read\nToo many retries."), "code/other", "icon", 1},
 		{"tolerated in an action", failedStep("npx tsc", typeError) + "##[end-action outcome=failure;conclusion=success]\n" +
 			failedStep("./fetch", dnsError), "infra/network", "resolve host", 0},

@@ -25,7 +25,12 @@ func (s stepResult) explains() bool { return s.Class != rules.Unknown && !s.fall
 
 // isConsequence reports whether the step fails as steps do when an earlier one left its work undone.
 func (s stepResult) isConsequence() bool {
-	return !s.explains() || onlyReports.MatchString(s.Step.Command) || missingFile.MatchString(s.Cause.Text)
+	return !s.explains() || onlyReports.MatchString(s.Step.Command) || s.lacksFile()
+}
+
+// lacksFile reports whether the step's own error is that something is not there.
+func (s stepResult) lacksFile() bool {
+	return s.explains() && !onlyReports.MatchString(s.Step.Command) && missingFile.MatchString(s.Cause.Text)
 }
 
 // failsByItself reports whether the step failed at ordinary work, and neither reports on an earlier step nor passes on its result.
