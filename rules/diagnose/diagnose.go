@@ -68,7 +68,7 @@ func Step(m *match.Matcher) Diagnosis {
 		if hits = s.withBrokenPackages(s.guessByTopic(hits)); hits[0].Rule.Class == rules.Code {
 			d.Failures = hits
 		}
-		d.Lead, d.Decider = hits[0], decider.name
+		d.Lead, d.Decider = s.neverSent(hits[0]), decider.name
 		d.Doubt = s.doubt(d)
 		break
 	}

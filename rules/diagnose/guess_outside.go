@@ -62,8 +62,11 @@ func (s *step) guessOutsideError(lead *match.Hit) *match.Hit {
 	// What a test or a linter says of credentials and services is most likely about its subject.
 	checks := s.isChecking(lead) || lead.Kind == rules.Test || lead.File != "" && definite(lead)
 	wanted := func(r *pack.Rule) bool { return r.Class.Excused() && (r.Decisive || !checks) }
-	if topic := s.Topic(lead, wanted); topic != nil || checks || !s.lacksReason(lead) {
+	if topic := s.Topic(lead, wanted); topic != nil || checks {
 		return topic
+	}
+	if missing := s.guessEmptySecret(lead); missing != nil || !s.lacksReason(lead) {
+		return missing
 	}
 	for _, l := range s.neighbours(lead) {
 		h := s.Claim(noRule, l.index, nil)
@@ -77,7 +80,7 @@ func (s *step) guessOutsideError(lead *match.Hit) *match.Hit {
 // gaveUp matches a script's complaint that a call returned nothing, and crashedOnNothing its crash on using the empty result.
 var (
 	gaveUp = lazy.New(`(?i)\b(?:no|0|empty) (?:\w+ ){0,2}` +
-		`(?:data|results?|response|reply|items|records|rows|content|\w+s (?:were |was )?\w+ed)\b` +
+		`(?:data|results?|response|reply|items|objects|records|rows|columns|content|\w+s (?:were |was )?\w+ed)\b` +
 		`|\ball (?:\w+ ){1,3}(?:failed|exhausted)|(?:failed to|unable to|could not) [^:]*$` +
 		`|after \d+ (?:attempts|retries|tries)|\w failed\W*$`)
 	crashedOnNothing = lazy.New(`IndexError|KeyError|NoneType|JSONDecodeError|EmptyDataError|properties of (?:undefined|null)` +

@@ -43,7 +43,9 @@ var (
 		`(?::(?P<line>\d+)(?::(?P<column>\d+))?|\((?P<line>\d+)(?:,(?P<column>\d+))?\))[: ]\s*(?P<message>\S.*)`)
 	stackFrame = lazy.New(`^(?:\[\w+\])?\s+(?:at |from |File "|in |\.\.\. \d+ )|^\s*>? *\d+ +(?:[|│]|Γöé)(?: |$)` +
 		`|^\s*#?\d+:? +(?:0x|/)|^\s+\d+: +\S+::|^\s+(?:raise|throw) `)
-	warning = lazy.New(`(?i)^[^a-z]*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b` +
+	// wordlessField is a field of a dumped object that holds no text, and so says nothing whatever its name.
+	wordlessField = lazy.New(`^\s+\S+: (?:\[[A-Z*].*|null|true|false|undefined|-?\d\d?|.*[{\[]),?$`)
+	warning       = lazy.New(`(?i)^[^a-z]*(?:\w+\W+)?(?:warn|warning|note|notice|info|debug|hint|help|deprecat\w+)\b` +
 		`|Warning: | WARN |level=(?:warn|info|debug)|^w: |\[(?:W|I|D|WARN|WARNING|INFO|DEBUG)\]`)
 	// echoedCommand is how shells, package managers, actions and image builds show what they run.
 	echoedCommand = lazy.New(`^(?:[>$] |\++ |\[command\]|#\d+ \[[^\]]+\] RUN )[a-z./]`)
@@ -68,7 +70,7 @@ func (s *step) examine(i int) *line {
 		return l
 	}
 	l.marked = s.startsMarkedError(l)
-	if l.hit = s.On(i, (*pack.Rule).IsRanked); l.hit == nil && !l.marked && stackFrame.Match(text) {
+	if l.hit = s.On(i, (*pack.Rule).IsRanked); l.hit == nil && !l.marked && (stackFrame.Match(text) || isDumpLine(text) && wordlessField.Match(text)) {
 		l.frame = true
 		return l
 	}

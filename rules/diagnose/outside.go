@@ -17,6 +17,21 @@ import (
 // outsideReach is how far from a step's end one is looked for.
 const outsideReach = 600
 
+// reachStart is the first line within that reach. A program's dump of an object, as of a failed request, does not count.
+func (s *step) reachStart() int {
+	i := s.Len() - 1
+	for counted := 0; i > max(0, s.Len()-markReach) && counted < outsideReach; i-- {
+		if !isDumpLine(s.Text(i)) {
+			counted++
+		}
+	}
+	return max(0, i)
+}
+
+func isDumpLine(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("  ")) && bytes.IndexByte([]byte(",{}[]"), text[len(text)-1]) >= 0
+}
+
 var assertion = lazy.New(`(?i)assert|\bexpect|\bwant\b|\bshould\b`)
 
 // machineFault returns an outside error if every code failure's own message
@@ -55,7 +70,7 @@ func (s *step) within(h *match.Hit, wanted func(*pack.Rule) bool) *match.Hit {
 
 // outsideError returns the outside error that ended the step, if one did.
 func (s *step) outsideError() []*match.Hit {
-	hits := s.Hits(max(0, s.Len()-outsideReach), s.Len()-1, (*pack.Rule).Excuses)
+	hits := s.Hits(s.reachStart(), s.Len()-1, (*pack.Rule).Excuses)
 	if len(hits) == 0 || !s.gaveUpAt(hits[len(hits)-1]) {
 		return nil
 	}

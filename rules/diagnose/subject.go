@@ -16,7 +16,7 @@ var (
 	// namesOutside is a URL, a variable that may hold a secret, or a masked secret.
 	namesOutside = lazy.New(`://|\b[A-Z0-9]+_[A-Z_]*(?:TOKEN|KEY|SECRET|PASS|URL)|\*\*\*`)
 	// blamesFile is a file of the repository where diagnostics put one: first, or after "in" or "by".
-	blamesFile = lazy.New(`^[\w./-]+\.[a-z]{1,6}: |(?: in | by |\()\w[\w./-]*` +
+	blamesFile = lazy.New(`^[\w./-]+\.[a-z]{1,6}: |(?: in | by |\()[^\W_][\w./-]*` +
 		`\.(?:json|ya?ml|toml|ini|md|[jt]sx?|py|rb|go|rs|java|kt|c|h|cpp)(?:$|[,:)])`)
 	// blamesTitle is a quoted title as the subject of a complaint.
 	blamesTitle = lazy.New(`\w "[A-Z][a-z][^"]*" (?:has|must|is) `)
@@ -57,7 +57,8 @@ func needsOtherParty(h *match.Hit) bool {
 // showsOtherParty reports whether the step may have dealt with a service. Without the step's header that cannot be ruled out.
 func (s *step) showsOtherParty(h *match.Hit) bool {
 	const reach = 8
-	if s.Command == "" || s.GivenSecret || remoteWords.MatchString(s.Command) || namesOutside.MatchString(s.Command) {
+	givenSecret := s.MaskedSetting || len(s.EmptySettings) > 0
+	if s.Command == "" || givenSecret || remoteWords.MatchString(s.Command) || namesOutside.MatchString(s.Command) {
 		return true
 	}
 	for i := max(0, h.At-reach); i < min(s.Len(), h.At+reach); i++ {

@@ -183,8 +183,8 @@ func (s *scanner) header(line []byte) bool {
 		s.step.Command, s.section, s.headerEnd = strings.TrimSpace(string(s.script)), inOutput, s.number
 		return hasPrefix(line, "##[endgroup]")
 	}
-	if s.section == inSettings && hasPrefix(line, " ") && !s.step.GivenSecret {
-		s.step.GivenSecret = bytes.Contains(line, []byte("***")) || bytes.HasSuffix(bytes.TrimSpace(line), []byte(":"))
+	if s.section == inSettings && hasPrefix(line, " ") {
+		s.noteSetting(bytes.TrimSpace(line))
 	}
 	if s.section == inScript {
 		if hasPrefix(line, "shell: ") {
@@ -194,6 +194,15 @@ func (s *scanner) header(line []byte) bool {
 		}
 	}
 	return true
+}
+
+func (s *scanner) noteSetting(setting []byte) {
+	const most, longest = 64, 100
+	name, empty := bytes.CutSuffix(setting, []byte(":"))
+	if empty && len(name) <= longest && len(s.step.EmptySettings) < most && !bytes.ContainsRune(name, ' ') {
+		s.step.EmptySettings = append(s.step.EmptySettings, string(name))
+	}
+	s.step.MaskedSetting = s.step.MaskedSetting || bytes.Contains(setting, []byte("***"))
 }
 
 // startStep decides, from the line after a "Run" marker, whether the runner wrote it.

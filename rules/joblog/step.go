@@ -47,8 +47,9 @@ type Step struct {
 	Outcome  Outcome
 	Cleanup  bool // it ran after the job's own steps
 	InAction bool // it is a step of a composite action
-	// GivenSecret means that an input or variable is masked, or is empty as an unset secret would be.
-	GivenSecret bool
+	// MaskedSetting means that an input or variable holds a secret, and EmptySettings names those that hold nothing.
+	MaskedSetting bool
+	EmptySettings []string
 
 	text    []byte // every line, each followed by a line feed
 	lines   []entry

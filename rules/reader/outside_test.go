@@ -2,6 +2,7 @@ package reader_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +49,11 @@ func TestOutsideErrors(t *testing.T) {
 			"code/type guess", ""},
 		{"a build among checks", failedStep("turbo build lint", "web:build: starting\nweb:build: Error: the API key is missing"),
 			"secret/missing", ""},
+		{"a browser's words", failedStep("./sync", "Error: net::ERR_CONNECTION_RESET"), "infra/network guess", ""},
+		{"Python's own source is not the project's",
+			failedStep("./sync", "PoolError: SSL handshake failed: db.shop.example.net:27017: alert (_ssl.c:1006)"), "infra/network", ""},
+		{"a request is dumped below its error", failedStep("./sync", "HttpError: Request failed with status code 503\n    at f (a.js:1:1) {\n"+
+			strings.Repeat("  events: {\n    error: [Function: onError],\n  },\n", 400)+"}"), "infra/service guess", ""},
 		{"fault alone", failedStep("./sync", reset), "infra/network guess", ""},
 		{"fault in a test", failedStep("./sync test", reset), "code/test guess", ""},
 		{"host is named, not its help page",
@@ -71,10 +77,37 @@ func TestOutsideErrors(t *testing.T) {
 	}
 }
 
-func TestAProjectsOwnWordsExcuseNothing(t *testing.T) {
-	withSecret := func(script, output string) string {
-		return strings.Replace(failedStep(script, output), "##[endgroup]", "env:\n  KEY: ***\n##[endgroup]", 1)
+func withVariables(step string, variables ...string) string {
+	return strings.Replace(step, "##[endgroup]", "env:\n  "+strings.Join(variables, "\n  ")+"\n##[endgroup]", 1)
+}
+
+func TestASecretThatIsEmpty(t *testing.T) {
+	const (
+		noJSON   = "SyntaxError: Unexpected end of JSON input"
+		refusal  = "npm error 401 Unauthorized - GET https://packages.example.org/a"
+		notFound = "curl: (22) The requested URL returned error: 404"
+	)
+	for name, c := range map[string]struct{ script, output, variables, want string }{
+		"it is parsed":                 {"node sync.js", noJSON, "SHOP_TOKEN: ", "secret/missing guess"},
+		"it is part of an address":     {"curl -f https://a.example.org/$SHOP_TOKEN/send", notFound, "SHOP_TOKEN: ", "secret/missing guess"},
+		"it is refused":                {"npm ci", refusal, "SHOP_TOKEN: ", "secret/missing sure"},
+		"another may be the refused":   {"npm ci", refusal, "SHOP_TOKEN: ,NPM_TOKEN: ***", "secret/rejected sure"},
+		"the address does not use it":  {"curl -f https://a.example.org/send", notFound, "SHOP_TOKEN: ", "code/"},
+		"the variable is no secret":    {"node sync.js", noJSON, "SHOP_FLAGS: ", "code/"},
+		"the error blames a file":      {"node sync.js", noJSON + " in data/rates.json", "SHOP_TOKEN: ", "code/"},
+		"the error is about something": {"node sync.js", "TypeError: rate is not a function", "SHOP_TOKEN: ", "code/"},
+		"tests parse what they like":   {"npm test", noJSON, "SHOP_TOKEN: ", "code/"},
+	} {
+		f := read(t, withVariables(failedStep(c.script, c.output), strings.Split(c.variables, ",")...))
+		named := slices.Contains(f.Names, "SHOP_TOKEN") && strings.Contains(f.NextStep, "SHOP_TOKEN")
+		if !strings.HasPrefix(readingOf(f), c.want) || named != (f.Kind == rules.Missing) {
+			t.Errorf("%s: got %s, naming %q; want %s", name, readingOf(f), f.Names, c.want)
+		}
 	}
+}
+
+func TestAProjectsOwnWordsExcuseNothing(t *testing.T) {
+	withSecret := func(script, output string) string { return withVariables(failedStep(script, output), "KEY: ***") }
 	const refused = "Error: rule 12 of the sheet: the token is invalid"
 	for name, c := range map[string]struct{ log, want string }{
 		"no sign of another party":     {failedStep("./gen", refused), "code guess"},
