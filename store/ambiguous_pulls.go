@@ -31,4 +31,5 @@ func (tx *Tx) moveRun(run triage.Run, pr int) {
 	run.PR = pr
 	tx.putRun(run)
 	tx.changeOrder(run)
+	tx.changeCausesOfRun(run.ID)
 }

@@ -64,5 +64,17 @@ func (tx *Tx) changeListsOfCause(key string, at time.Time) {
 	tx.change(AboutCause, causeOnDay(key+withoutEarlyInheritors, at))
 }
 
+// changeCausesOfRun is for a run that has been given to another pull request, and takes its cases with it.
+func (tx *Tx) changeCausesOfRun(runID int64) {
+	type failure struct {
+		cause string
+		at    time.Time
+	}
+	for _, f := range all(tx, func(f *failure) []any { return []any{&f.cause, unix{&f.at}} },
+		`SELECT cause_key, failed_at FROM jobs JOIN cases ON cases.job_id = jobs.id WHERE jobs.run_id = ?`, runID) {
+		tx.changeListsOfCause(f.cause, f.at)
+	}
+}
+
 // causeOnDay splits a cause's topic by day, so that a new case does not affect every other of its cause.
 func causeOnDay(key string, t time.Time) string { return key + t.UTC().Format(time.DateOnly) }

@@ -161,3 +161,16 @@ func TestALateInheritorOfACauseIsNotHiddenByEarlierOnes(t *testing.T) {
 	w.scan()
 	equal(t, "shared with", w.caseOf(run.Job(unit)).Verdict.SharedWith, []int{other.Number, late.Number})
 }
+
+func TestAPushSharesItsCauseOnceItsPullRequestIsKnown(t *testing.T) {
+	w := newWorld(t)
+	_, run := w.redPull()
+	w.open().Run(unitFails(refund))
+	late := w.repo.Open(hub.Proposal{BranchOnly: true})
+	w.pushRun(late, unitFails(refund))
+	w.scan()
+	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.Yours)
+	late.Propose()
+	w.scan()
+	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.Unclear)
+}
