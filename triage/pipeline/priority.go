@@ -174,7 +174,8 @@ func (u prerequisites) waits(t store.Task) bool {
 		return u.anyDue(fresh, store.Poll, store.Jobs, store.Decide, store.Publish, store.Explain)
 	}
 	if t.Kind == store.Look && t.PR == 0 { // until the poll has shown whether a newer push has cancelled the commit's runs
-		return u.anyDue(store.Selection{RepoID: t.RepoID, PR: store.AnyPull}, store.Poll)
+		return u.anyDue(store.Selection{PR: store.AnyPull}, store.Discover) || // which has yet to queue the poll
+			u.anyDue(store.Selection{RepoID: t.RepoID, PR: store.AnyPull}, store.Poll)
 	}
 	earlier := store.Selection{RepoID: t.RepoID, PR: t.PR}
 	if t.Lane != BackfillLane { // nothing else waits for the backfill
