@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"whyred/store"
@@ -23,6 +25,8 @@ type feedUpdate struct {
 	changed bool
 	// floor is the time after which every item has been seen as it is now.
 	floor time.Time
+	// dropped holds the ids of the awaited items that are missing from where they belong.
+	dropped []int64
 	// moved means that the repository has a new name.
 	moved bool
 }
@@ -33,8 +37,9 @@ type list[T any] struct {
 	get  func(ctx context.Context, repo triage.Repo, page int, etag string) (github.Page[T], error)
 	save func(*store.Tx, []T)
 	time func(T) time.Time
-	// awaited holds the times of the items that are expected to change.
-	awaited []time.Time
+	// awaited holds the times of the items that are expected to change, by id.
+	awaited map[int64]time.Time
+	id      func(T) int64 // needed only with awaited
 }
 
 func (l list[T]) cursor(ctx context.Context) (c store.Cursor, err error) {
@@ -63,8 +68,9 @@ func (l list[T]) fetchNew(ctx context.Context) (feedUpdate, error) {
 	}
 	next := l.advance(known, first)
 	items, top, floor := first.Items, next.Newest, next.Floor
+	awaited, dropped := slices.Collect(maps.Values(l.awaited)), l.droppedFrom(first, time.Time{})
 	var pages []store.Page
-	for n := 2; known.NextPage != 0 && !floor.IsZero() && (!floor.Before(known.Confirmed) || worthPaging(l.awaited, top, floor)); n++ {
+	for n := 2; known.NextPage != 0 && !floor.IsZero() && (!floor.Before(known.Confirmed) || worthPaging(awaited, top, floor)); n++ {
 		get := func(etag string) (github.Page[T], error) { return l.get(ctx, l.repo, n, etag) }
 		page, seen, err := readPage(ctx, l.worker, string(l.name), n, get)
 		if err != nil {
@@ -74,9 +80,10 @@ func (l list[T]) fetchNew(ctx context.Context) (feedUpdate, error) {
 			seen.Floor = l.floor(page)
 			items, pages = append(items, page.Items...), append(pages, seen)
 		}
+		dropped = append(dropped, l.droppedFrom(page, floor)...)
 		top, floor = floor, seen.Floor
 	}
-	return feedUpdate{changed: !first.Unchanged, floor: floor, moved: first.Moved, save: func(tx *store.Tx) {
+	return feedUpdate{changed: !first.Unchanged, floor: floor, dropped: dropped, moved: first.Moved, save: func(tx *store.Tx) {
 		l.save(tx, items)
 		tx.SavePages(pages)
 		if now := tx.Cursor(l.name); now.NextPage != 0 { // the past may have been paged meanwhile
@@ -84,6 +91,17 @@ func (l list[T]) fetchNew(ctx context.Context) (feedUpdate, error) {
 		}
 		tx.SaveCursor(next)
 	}}, nil
+}
+
+// droppedFrom returns the awaited items that a changed page should hold, and does not. top is zero for the first page.
+func (l list[T]) droppedFrom(page github.Page[T], top time.Time) (ids []int64) {
+	for id, t := range l.awaited {
+		belongs := !page.Unchanged && t.After(l.floor(page)) && (top.IsZero() || t.Before(top))
+		if belongs && !slices.ContainsFunc(page.Items, func(item T) bool { return l.id(item) == id }) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // advance returns a cursor as it is after a poll that began with a first page.

@@ -22,14 +22,15 @@ func (w worker) feeds() []store.Feed {
 }
 
 // feed returns a feed by name. unfinished holds the creation times of the runs that have not ended.
-func (w worker) feed(name store.Feed, unfinished []time.Time) feed {
+func (w worker) feed(name store.Feed, unfinished map[int64]time.Time) feed {
 	switch name {
 	case store.RunFeed:
-		return list[triage.Run]{w, name, w.gh.Runs, (*store.Tx).SaveRuns, func(r triage.Run) time.Time { return r.CreatedAt }, unfinished}
+		return list[triage.Run]{w, name, w.gh.Runs, (*store.Tx).SaveRuns, func(r triage.Run) time.Time { return r.CreatedAt },
+			unfinished, func(r triage.Run) int64 { return r.ID }}
 	case store.PullFeed:
-		return list[triage.Pull]{w, name, w.gh.Pulls, (*store.Tx).SavePulls, func(p triage.Pull) time.Time { return p.UpdatedAt }, nil}
+		return list[triage.Pull]{w, name, w.gh.Pulls, (*store.Tx).SavePulls, func(p triage.Pull) time.Time { return p.UpdatedAt }, nil, nil}
 	default:
-		return list[triage.Comment]{w, name, w.gh.Comments, w.saveComments, func(c triage.Comment) time.Time { return c.UpdatedAt }, nil}
+		return list[triage.Comment]{w, name, w.gh.Comments, w.saveComments, func(c triage.Comment) time.Time { return c.UpdatedAt }, nil, nil}
 	}
 }
 
@@ -61,7 +62,7 @@ func (w worker) poll(ctx context.Context) error {
 		tx.MarkScanned()
 		tx.NoteModel(w.model != nil, w.db.Now().Add(-triage.FreshFor))
 		tx.NoteRules(w.engine.Version())
-		due = w.planWatches(tx, found[0].floor)
+		due = w.planWatches(tx, found[0])
 	}); err != nil {
 		return err
 	}
