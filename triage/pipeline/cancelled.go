@@ -50,10 +50,7 @@ func (w worker) openSupersededRun(ctx context.Context, runID int64) error {
 	}); err != nil || !unopened {
 		return err
 	}
-	if err := w.listJobs(ctx, run); !isNotReady(err) || w.task.Tries < quickTries {
-		return err
-	}
-	return w.update(ctx, func(tx *store.Tx) { tx.SaveJobs(run, withPlaceholder(run, nil)) }) // deleted, so it has no result
+	return w.listJobs(ctx, run)
 }
 
 func cancelledList(run triage.Run) string { return "cancelled on " + run.HeadSHA }

@@ -24,6 +24,7 @@ type Investigation struct {
 // bears on them. It posts nothing, and is meant for a throw-away database. With
 // an error, the cases are those that could be had, and none is wrongly excused.
 func (p *Pipeline) Investigate(ctx context.Context, target Target) (Investigation, error) {
+	p.noLoop = true
 	w := worker{Pipeline: p, task: store.Task{Lane: FreshLane, Tries: staleListTries}} // there is no later try
 	repos, err := w.resolve(ctx, target.Repo)
 	if err != nil {

@@ -122,11 +122,7 @@ func (w worker) listJobs(ctx context.Context, run triage.Run) error {
 		return err
 	}
 	fresh := w.db.Now().Sub(run.StartedAt) < triage.FreshFor
-	jobs, err := w.gh.Jobs(ctx, w.repo, run.ID)
-	if err == nil && len(jobs) == 0 && run.Conclusion == triage.Failure && fresh {
-		pause(ctx, replicaLag)
-		jobs, err = w.gh.Jobs(ctx, w.repo, run.ID)
-	}
+	jobs, err := w.askForJobs(ctx, run, fresh)
 	switch {
 	case github.Absent(err): // deleted, which must not read as "the check did not run"
 		return errNotReady
@@ -143,6 +139,21 @@ func (w worker) listJobs(ctx context.Context, run triage.Run) error {
 		run.Workflow = stored.Workflow
 		tx.SaveJobs(run, withPlaceholder(run, jobs))
 	})
+}
+
+// askForJobs asks twice about an absence that would be stored for good. On
+// the last try, a cancelled run that has been deleted counts as having no jobs.
+func (w worker) askForJobs(ctx context.Context, run triage.Run, fresh bool) ([]triage.Job, error) {
+	mayGiveUp := run.Conclusion == triage.Cancelled && (w.noLoop || w.task.Tries >= quickTries)
+	jobs, err := w.gh.Jobs(ctx, w.repo, run.ID)
+	if err == nil && len(jobs) == 0 && run.Conclusion == triage.Failure && fresh || github.Absent(err) && mayGiveUp && w.noLoop {
+		pause(ctx, replicaLag)
+		jobs, err = w.gh.Jobs(ctx, w.repo, run.ID)
+	}
+	if github.Absent(err) && mayGiveUp {
+		return nil, nil
+	}
+	return jobs, err
 }
 
 // withPlaceholder adds a failed job to a run that failed without one. A run that was cancelled

@@ -81,7 +81,7 @@ type Pipeline struct {
 	queued           chan struct{} // tells the loop of new work
 	passStart        time.Time
 	prunedAt         time.Time
-	noLoop           bool         // under Respond, where queued work is never run, so nothing may wait for it
+	noLoop           bool         // under Respond and Investigate, where queued work is never run, so nothing may wait for it
 	spentOn          atomic.Int64 // the last day on which the budget ran out
 	warnedOfQuota    atomic.Int64 // when early looks were last said to be skipped
 	serving          atomic.Bool  // as a daemon

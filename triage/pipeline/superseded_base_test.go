@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,13 +11,14 @@ import (
 	"whyred/fixtures/tool"
 	"whyred/rules"
 	"whyred/triage"
+	"whyred/triage/pipeline"
 )
 
 // A supersededBase is a run on main that goes on, with a pull request's run that was tested on its commit.
 type supersededBase struct {
 	*world
-	base, run *hub.Run
-	pr        *hub.Pull
+	base, run, newer *hub.Run
+	pr               *hub.Pull
 }
 
 // supersede has some jobs of a run on main end, and a pull request tested there, before a newer commit cancels the rest.
@@ -24,7 +26,7 @@ func (w *world) supersede(running, ended []hub.Plan, onPull hub.Plan) superseded
 	s := supersededBase{world: w, base: w.repo.Push(nil).Trigger(hub.Trigger{Conclusion: "cancelled"}, running...), pr: w.open()}
 	s.run = s.pr.Run(onPull)
 	s.base.Finish(ended...)
-	w.repo.Push(nil).Run(running...)
+	s.newer = w.repo.Push(nil).Run(running...)
 	s.base.Cancel(hub.Superseded)
 	return s
 }
@@ -207,4 +209,78 @@ func TestASupersededBaseThatWasDeletedIsGivenUpOn(t *testing.T) {
 	}
 	equal(t, "grade", w.caseOf(s.run.Job(unit)).Verdict.Whose, triage.Yours)
 	equal(t, "requests for its jobs", s.opened(), 6)
+}
+
+func TestWithNoLaterPassADeletedBaseIsGivenUpOnAtOnce(t *testing.T) {
+	story := func(t *testing.T, refusals int, onBase hub.Plan) supersededBase {
+		w := newWorld(t)
+		w.greenBase()
+		s := w.supersede(bothRunning, plans(onBase), unitFails(refund))
+		w.Inject(hub.Fault{Path: fmt.Sprintf("/runs/%d/jobs", s.base.ID), Status: http.StatusNotFound, Times: refusals})
+		return s
+	}
+	t.Run("explain", func(t *testing.T) {
+		s := story(t, 0, hub.Pass(unit))
+		equal(t, "grade", s.investigate(pipeline.Target{PR: s.pr.Number}).Cases[0].Verdict.Whose, triage.Yours)
+		equal(t, "requests for its jobs", s.opened(), 2)
+	})
+	t.Run("an event", func(t *testing.T) {
+		s := story(t, 0, hub.Pass(unit))
+		s.respond(s.run)
+		s.comment(s.pr).has("passes on main").lacks("cannot tell")
+	})
+	t.Run("but not for one refusal", func(t *testing.T) {
+		s := story(t, 1, unitFails(refund))
+		equal(t, "grade", s.investigate(pipeline.Target{PR: s.pr.Number}).Cases[0].Verdict.Whose, triage.NotYours)
+	})
+}
+
+// pullAfterSuperseded tests a pull request on the last of some pushes to main. The run
+// of each lasts so many minutes, in which some of its jobs end, until the next push cancels it.
+func (w *world) pullAfterSuperseded(minutes []int, ended ...hub.Plan) (*hub.Pull, *hub.Run) {
+	var pr *hub.Pull
+	var run *hub.Run
+	last := w.repo.Push(nil).Trigger(hub.Trigger{Conclusion: "cancelled"}, bothRunning...)
+	for i, n := range minutes {
+		if i == len(minutes)-1 {
+			pr = w.open()
+			run = pr.Run(hub.Running(unit))
+		}
+		w.Advance(time.Duration(n) * time.Minute)
+		last.Finish(ended...)
+		next := w.repo.Push(nil).Trigger(hub.Trigger{Conclusion: "cancelled"}, bothRunning...)
+		last.Cancel(hub.Superseded)
+		last = next
+	}
+	return pr, run.Finish(unitFails(refund))
+}
+
+func TestAFailureInsideASupersededRunOpensNoOther(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	_, run := w.pullAfterSuperseded(slices.Repeat([]int{2}, 30), unitFails(refund))
+	w.scan()
+	w.want(run.Job(unit), rules.BaseAlreadyRed)
+	equal(t, "logs read, and writes", []int{w.requests("/logs$"), w.writes()}, []int{2, 1})
+	equal(t, "failures that are blamed", count(w.cases(), func(c triage.Case) bool { return c.Verdict.Whose.Blames() }), 0)
+}
+
+func TestPastTheNearestSupersededRunsOnlyLongerOnesAreOpened(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	_, run := w.pullAfterSuperseded([]int{3, 4, 3, 5, 3, 2, 3, 2, 4, 2})
+	w.scan()
+	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.ProbablyYours)
+	const ownAndOlderPass, nearest, longer = 2, 3, 1
+	equal(t, "lists of jobs", w.requests(`/runs/\d+/jobs`), ownAndOlderPass+nearest+longer)
+}
+
+func TestAKnownFailureCountsPastAnyNumberOfSupersededRuns(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	s := w.supersede(bothRunning, plans(unitFails(refund)), unitFails(refund))
+	s.newer.Cancel(hub.ByHand)
+	_, run := w.pullAfterSuperseded(slices.Repeat([]int{2}, 22))
+	w.scan()
+	w.want(run.Job(unit), rules.BaseAlreadyRed, s.base.Job(unit))
 }

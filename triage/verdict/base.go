@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -14,8 +15,6 @@ const (
 	maxAncestors = 500
 	// maxCostlyAncestors bounds those that take requests to rule out, other than for cancelled runs.
 	maxCostlyAncestors = 6
-	// maxCancelledOpened bounds the cancelled runs that are opened, in case the check had ended in time. Older ones are passed over.
-	maxCancelledOpened = 20
 )
 
 // A base is the check's latest result on the code that the job built on.
@@ -25,6 +24,9 @@ type base struct {
 	name   string // for a sentence: "main", "the commit before"
 	// from is the commit at which the author's change starts, if known.
 	from string
+	// cutShort is the push, or the entry in the queue, before the job's, if its run ended
+	// badly with no result for the check. What it changed comes after from too.
+	cutShort string
 	// ahead is the pull request whose entry in the merge queue gave the result.
 	ahead int
 
@@ -54,18 +56,36 @@ func (q *analysis) findBase() base {
 	from := q.testedBase()
 	b := base{state: triage.BaseNotObserved}
 	if !q.Job.IsPlaceholder() {
-		b = q.nearestResult(from, q.restsOnBase())
+		b = q.nearestResult(from, q.restsOnBase() && !q.isInCancelledPush())
 	}
 	b.from, b.ancestor = from, b.sha != from
 	queued := q.Run.Event == triage.MergeGroup
 	switch observed := b.state != triage.BaseNotObserved; {
 	case observed && (q.Run.PR == 0 || queued): // one push or entry can bring several commits
 		b.from = b.sha
+		if sha, runs := q.nearestWithRuns(from); sha != b.sha && !slices.ContainsFunc(runs, endedWell) {
+			b.cutShort = sha
+		}
 	case queued: // its parent may be the author's too
-		b.from = q.pull.BaseSHA
+		sha, _ := q.nearestWithRuns(from)
+		b.from = cmp.Or(sha, q.pull.BaseSHA)
 	}
 	q.nameBase(&b)
 	return b
+}
+
+// nearestWithRuns finds where the push or the entry before ended: only its last commit is tested.
+func (q *analysis) nearestWithRuns(sha string) (string, []triage.Run) {
+	for sha, runs := range q.ancestors(sha) {
+		if len(runs) > 0 {
+			return sha, runs
+		}
+	}
+	return "", nil
+}
+
+func endedWell(r triage.Run) bool {
+	return r.Conclusion == triage.Success || r.Conclusion == triage.Skipped
 }
 
 func (q *analysis) nameBase(b *base) {
@@ -140,17 +160,16 @@ func (q *analysis) restsOnBase() bool {
 // With openSuperseded, it looks for one in superseded runs too.
 func (q *analysis) nearestResult(sha string, openSuperseded bool) base {
 	none := base{state: triage.BaseNotObserved}
-	cancelled, passedSince, passedOver := 0, false, false
+	var nearer cancelledCommits
+	passedSince, passedOver := false, false
 	for sha, runs := range q.ancestors(sha) {
-		unopened := q.unopenedAmong(runs)
-		passedOver = passedOver || openSuperseded && len(unopened) > 0
-		if allCancelled(runs) {
-			if cancelled++; cancelled > maxCancelledOpened {
-				continue
-			}
-		}
-		if openSuperseded && q.needsOpening(unopened) {
+		unopened, tooFar := q.unopenedAmong(runs), nearer.hide(runs)
+		if openSuperseded && q.needsOpening(unopened, nearer) {
 			return none
+		}
+		nearer.add(runs)
+		if passedOver = passedOver || tooFar || len(unopened) > 0; tooFar {
+			continue
 		}
 		b, ends := q.resultOn(sha, runs)
 		switch {
@@ -185,30 +204,6 @@ func (q *analysis) ancestors(sha string) iter.Seq2[string, []triage.Run] {
 			sha = commit.Parent
 		}
 	}
-}
-
-func allCancelled(runs []triage.Run) bool {
-	return len(runs) > 0 && !slices.ContainsFunc(runs, func(r triage.Run) bool { return r.Conclusion != triage.Cancelled })
-}
-
-// unopenedAmong returns a commit's superseded runs in which the check may have ended: none, if another run went to its end.
-func (q *analysis) unopenedAmong(runs []triage.Run) []triage.Run {
-	if slices.ContainsFunc(runs, func(r triage.Run) bool { return r.Conclusion == triage.Success || r.Conclusion == triage.Failure }) {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(runs), func(r triage.Run) bool { return !r.IsUnopened(q.facts.Jobs(r.ID)) })
-}
-
-// needsOpening asks for the jobs of one of the runs, unless each was stopped long before it could have got as far as the job did.
-func (q *analysis) needsOpening(unopened []triage.Run) bool {
-	const speedUp = 4 // as with a warm cache
-	for _, run := range slices.Backward(unopened) {
-		if run.UpdatedAt.Sub(run.StartedAt)*speedUp >= q.Job.CompletedAt.Sub(q.Job.StartedAt) {
-			q.needs.Add(triage.Need{Kind: triage.NeedUnopenedRun, ID: run.ID})
-			return true
-		}
-	}
-	return false
 }
 
 // passedBeforeCancellation reports whether the job's own shard passed in a run where another was cancelled.

@@ -15,11 +15,34 @@ import (
 
 func editsWhatFailed(q *analysis) *evidence {
 	for _, f := range q.openWhere(signature.New, signature.OtherError, signature.Near) {
-		if file, ok := q.editedFileOf(f.Failure); ok {
+		if file, ok := q.ownEditOf(f.Failure); ok {
 			return newEvidence("This change edits %s.", code(file.Path)).blaming()
 		}
 	}
 	return nil
+}
+
+// ownEditOf is editedFileOf, less the edits of a push or an entry before that has no result.
+func (q *analysis) ownEditOf(f rules.Failure) (triage.FileChange, bool) {
+	file, ok := q.editedFileOf(f)
+	if !ok || q.base.cutShort == "" {
+		return file, ok
+	}
+	own := *q
+	own.base.from = q.base.cutShort
+	return own.editedFileOf(f)
+}
+
+// untestedChangeBefore doubts blame for a push, or an entry in the queue, where the one before is as likely a cause.
+func untestedChangeBefore(q *analysis) *evidence {
+	if q.base.cutShort == "" || slices.ContainsFunc(q.open, func(f failure) bool {
+		_, edited := q.ownEditOf(f.Failure)
+		return edited
+	}) {
+		return nil
+	}
+	return newEvidence("The check has no result for the change before this one, %s, which may have brought the failure.",
+		shortSHA(q.base.cutShort)).pointingAway().atMost(triage.Unclear)
 }
 
 // errorOnlyMoved limits blame where the base has each error as often, and only its line or its

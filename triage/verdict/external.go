@@ -92,7 +92,7 @@ func (q *analysis) firstEditOf(path string) string {
 // One other pull request does not show it: that may make the same change, as a backport does.
 func (q *analysis) failsWithoutTheChange() bool {
 	opened := *q // an outside fault's base was found without opening superseded runs
-	opened.base = q.nearestResult(q.testedBase(), true)
+	opened.base = q.nearestResult(q.testedBase(), !q.isInCancelledPush())
 	return q.baseFailsAlike() || opened.baseFailsAlike() || len(q.own.Names) > 0 && q.isSharedBy(severalPulls)
 }
 

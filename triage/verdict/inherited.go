@@ -210,7 +210,7 @@ func baseResult(q *analysis) *evidence {
 
 // unopenedRun doubts a base's result that may not be the latest.
 func unopenedRun(q *analysis) *evidence {
-	if !q.base.pastUnopened || q.base.state == triage.BaseNotObserved {
+	if !q.base.pastUnopened || q.base.state == triage.BaseNotObserved || q.own.Kind == rules.Policy {
 		return nil
 	}
 	return newEvidence("A later run on %s was cancelled and has not been read, so the check may have failed there first.",

@@ -29,8 +29,8 @@ func (q *analysis) sources() []source {
 		passedOnSameCode, failsOnBase, knownFlakes, // these can excuse failures
 		similarOnBase, otherErrorOnBase, editsWhatFailed, checksThePull, baseResult, // these can blame the change for the rest
 		// And these cast doubt on that.
-		untestedCommits, unopenedRun, passedInAnotherRun, passedAgainUnfixed, flakeNotExcused, guessed, flakyCheck,
-		errorOnlyMoved, onlyDocumentation, sameDependencies, sharedCause,
+		untestedCommits, untestedChangeBefore, unopenedRun, passedInAnotherRun, passedAgainUnfixed, flakeNotExcused, guessed,
+		flakyCheck, errorOnlyMoved, onlyDocumentation, sameDependencies, sharedCause,
 	}
 }
 

@@ -1,0 +1,66 @@
+package pipeline_test
+
+import (
+	"testing"
+
+	"whyred/fixtures/hub"
+	"whyred/triage"
+)
+
+// A push, or an entry in the merge queue, is tested on top of the one before, which may have no result.
+
+var editsTheTest = hub.Files{refund.File: "def test_partial_refund(): ...\n"}
+
+func TestAnEntryIsNotBlamedForTheEntryAhead(t *testing.T) {
+	cancelled := hub.Cancel(unit, hub.ByHand)
+	for name, tc := range map[string]struct {
+		ahead, own hub.Files
+		result     hub.Plan
+		want       triage.Whose
+	}{
+		"that one runs, and edits the test":         {editsTheTest, nil, hub.Running(unit), triage.Unclear},
+		"that one runs, and this edits the test":    {nil, editsTheTest, hub.Running(unit), triage.Yours},
+		"that one was cancelled":                    {nil, nil, cancelled, triage.Unclear},
+		"that one was cancelled, and edits it":      {editsTheTest, nil, cancelled, triage.Unclear},
+		"that one was cancelled, and this edits it": {nil, editsTheTest, cancelled, triage.Yours},
+		"that one passed":                           {editsTheTest, nil, hub.Pass(unit), triage.Yours},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.greenBase()
+			first, second := w.repo.Open(hub.Proposal{Files: tc.ahead}), w.repo.Open(hub.Proposal{Files: tc.own})
+			ahead := w.repo.Trigger(hub.Trigger{Pull: first, Event: "merge_group"}, tc.result)
+			run := w.repo.Trigger(hub.Trigger{Pull: second, Event: "merge_group", Behind: ahead}, unitFails(refund))
+			w.scan()
+			equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, tc.want)
+			if tc.own == nil {
+				w.comment(second).lacks("This change edits")
+			}
+		})
+	}
+}
+
+func TestAPushIsNotBlamedForThePushBefore(t *testing.T) {
+	for name, tc := range map[string]struct {
+		before []hub.Plan
+		own    hub.Files
+		want   triage.Whose
+	}{
+		"that one was cancelled":                    {plans(hub.Cancel(unit, hub.ByHand)), nil, triage.Unclear},
+		"that one failed before it got that far":    {plans(lintFails(needless)), nil, triage.Unclear},
+		"that one was cancelled, and this edits it": {plans(hub.Cancel(unit, hub.ByHand)), editsTheTest, triage.Yours},
+		"that one had no need of the check":         {plans(hub.Pass(lint)), nil, triage.Yours},
+		"both commits came in one push":             {nil, nil, triage.Yours},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.greenBase()
+			if w.repo.Push(nil); tc.before != nil {
+				w.repo.Run(tc.before...)
+			}
+			run := w.repo.Push(tc.own).Run(unitFails(refund))
+			w.scan()
+			equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, tc.want)
+		})
+	}
+}
