@@ -33,7 +33,7 @@ func (a *app) actionCommand() *cobra.Command {
 its pull request's comment. On a schedule, scan into FOLDER/history and report into
 FOLDER/reports. Either way, write the job's summary.`,
 		Example: `  whyred action "$RUNNER_TEMP/whyred"`,
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArgument("give one folder, for the history and the reports"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()

@@ -16,7 +16,7 @@ import (
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor [OWNER/REPO...]",
-		Short: "Check the set-up, and say how to mend it",
+		Short: "Check the set-up, and say how to fix it",
 		Long: `Check the configuration, rules, database, credentials, permissions, webhook and model.
 It posts nothing. A configured model is tried on a few made-up logs.`,
 		Example: "  whyred doctor\n  whyred doctor acme/shop",
@@ -35,7 +35,7 @@ func (a *app) doctor(ctx context.Context, repos []string) error {
 	if len(faults) == 0 {
 		return screen.Flush()
 	}
-	err := fmt.Errorf("%s to mend", english.Plural(len(faults), "problem", ""))
+	err := fmt.Errorf("%s to fix", english.Plural(len(faults), "problem", ""))
 	if errors.As(errors.Join(faults...), &usageError{}) {
 		return usageError{err}
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -64,7 +65,7 @@ failure it is, flaky, base-already-red.`,
 			return a.explain(cmd.Context(), sources, options)
 		}),
 	}
-	cmd.Flags().BoolVar(&options.asJSON, "json", false, "print one JSON object a line")
+	addJSONFlag(cmd, &options.asJSON)
 	cmd.Flags().BoolVar(&options.asMarkdown, "markdown", false, "print the comment that a pull request would get")
 	cmd.Flags().BoolVar(&options.trace, "trace", false, "show how the cause in each saved log was chosen")
 	return cmd
@@ -120,6 +121,9 @@ func (a *app) explain(ctx context.Context, sources []string, options explainOpti
 	if err != nil {
 		return err
 	}
+	if options.trace && len(targets) > 0 {
+		return usagef(`--trace works on saved logs only; try "gh run view --log-failed | whyred explain - --trace"`)
+	}
 	files := slices.DeleteFunc(slices.Clone(sources), func(source string) bool {
 		_, onGitHub := targets[source]
 		return onGitHub
@@ -150,6 +154,9 @@ func (e *explainer) explainLog(ctx context.Context, log savedlog.Log) error {
 	}
 	if onPath, ok := errors.AsType[*fs.PathError](log.Err); ok && onPath.Path == log.Source {
 		log.Err = onPath.Err
+	}
+	if errors.Is(log.Err, fs.ErrNotExist) && filepath.Ext(log.Source) == "" { // perhaps a branch, a commit or a repository
+		log.Err = fmt.Errorf("%w; for something on GitHub give a pull request's number, OWNER/REPO#NUMBER or a URL", log.Err)
 	}
 	e.noteFailure(log.Source, log.Err)
 	return nil

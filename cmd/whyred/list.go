@@ -17,15 +17,16 @@ import (
 	"whyred/rules"
 	"whyred/store"
 	"whyred/triage"
+	"whyred/triage/query"
 	"whyred/triage/sanitize"
 )
 
 type listFlags struct {
-	repo, pr, class      string
+	queryFlags
+	pr, class            string
 	branch, test, author string
 	since                config.Period
-	limit                int
-	open, asJSON         bool
+	open                 bool
 }
 
 func (a *app) listCommand() *cobra.Command {
@@ -40,14 +41,10 @@ func (a *app) listCommand() *cobra.Command {
   whyred list --class flaky --json | jq -r '.failures[].test'`,
 		Args: noArguments,
 		RunE: a.withConfig(func(cmd *cobra.Command, _ []string) error {
-			filter, err := flags.filter()
-			if err != nil {
-				return err
-			}
-			return a.list(cmd.Context(), filter, flags.asJSON)
+			return a.list(cmd.Context(), flags)
 		}),
 	}
-	cmd.Flags().StringVar(&flags.repo, "repo", "", "only this repository, as `OWNER/REPO` or OWNER/*")
+	flags.addTo(cmd)
 	cmd.Flags().StringVar(&flags.pr, "pr", "", "only this pull request, by `number`, OWNER/REPO#NUMBER or URL")
 	cmd.Flags().StringVar(&flags.class, "class", "", "only this `class`: code, flaky, infra, secret, base-already-red or unknown")
 	cmd.Flags().StringVar(&flags.branch, "branch", "", "only this `branch`")
@@ -56,7 +53,6 @@ func (a *app) listCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.open, "open", false, "only failures whose check has not passed since")
 	cmd.Flags().Var(&flags.since, "since", "only failures since: 12h, 7d, 2w or a date")
 	cmd.Flags().IntVar(&flags.limit, "limit", 0, "at most `n` verdicts (default all)")
-	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print one JSON object a line")
 	completeFlag(cmd, "class", rules.Classes)
 	return cmd
 }
@@ -65,12 +61,6 @@ func (flags listFlags) filter() (filter store.Filter, err error) {
 	filter = store.Filter{
 		Branch: strings.TrimPrefix(flags.branch, "refs/heads/"), Test: flags.test, Author: strings.TrimPrefix(flags.author, "@"),
 		Open: flags.open, Since: flags.since.Start(time.Now()), Limit: flags.limit,
-	}
-	if flags.limit < 0 {
-		return filter, usagef("--limit: give a number above zero, or leave it out for all")
-	}
-	if filter.Repo, err = repoFlag(flags.repo); err != nil {
-		return filter, err
 	}
 	if flags.class != "" {
 		if filter.Class, err = config.OneOf(flags.class, rules.Classes); err != nil {
@@ -87,33 +77,28 @@ func (flags listFlags) filter() (filter store.Filter, err error) {
 	return filter, nil
 }
 
-// repoFlag reads a --repo flag. It is empty if the flag is.
-func repoFlag(flag string) (string, error) {
-	if flag == "" {
-		return "", nil
-	}
-	repo, err := config.ParseRepo(flag)
-	if err != nil {
-		return "", usagef("--repo: %w", err)
-	}
-	return repo.Name, nil
-}
-
-func (a *app) list(ctx context.Context, filter store.Filter, asJSON bool) error {
-	db, err := a.openReader(ctx)
+func (a *app) list(ctx context.Context, flags listFlags) error {
+	filter, err := flags.filter()
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 	list := a.listAsTable
-	if asJSON {
+	if flags.asJSON {
 		list = a.listAsJSON
 	}
-	found, err := list(ctx, db, filter)
+	flags.repo = cmp.Or(filter.Repo, flags.repo) // --pr may name the repository
+	found, err := runQuery(ctx, a, flags.queryFlags, func(ctx context.Context, db *store.DB, repo string) (bool, error) {
+		filter.Repo = repo
+		found, err := list(ctx, db, filter)
+		if err == nil && !found {
+			err = query.CheckScanned(ctx, db, repo)
+		}
+		return found, err
+	})
 	if err == nil && !found {
 		fmt.Fprintln(a.stderr, `No stored verdict matches. "whyred scan --since 30d" looks further back.`)
 	}
-	return withScanAdvice(err, filter.Repo)
+	return err
 }
 
 func (a *app) listAsTable(ctx context.Context, db *store.DB, filter store.Filter) (found bool, err error) {

@@ -30,7 +30,7 @@ against what really fixed them. It reads the database alone, so scan first.`,
 		RunE: a.withConfig(func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), repo, format, since) }),
 	}
 	cmd.Flags().Var(&since, "since", "the period: 7d, 4w or a date")
-	cmd.Flags().StringVar(&repo, "repo", "", "only this repository, as `OWNER/REPO` or OWNER/*")
+	addRepoFlag(cmd, &repo)
 	cmd.Flags().StringVar(&format, "format", string(render.Text), "the `format`: text, markdown, html, json or csv")
 	completeFlag(cmd, "format", render.Formats)
 	return cmd
@@ -41,18 +41,16 @@ func (a *app) report(ctx context.Context, repo, formatName string, since config.
 	if err != nil {
 		return usagef("--format: %w", err)
 	}
-	if repo, err = repoFlag(repo); err != nil {
-		return err
-	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(report.MemoryLimit)
 	}
-	db, err := a.openReader(ctx)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	built, err := a.buildReport(ctx, db, repo, since, time.Now())
+	built, err := runQuery(ctx, a, queryFlags{repo: repo}, func(ctx context.Context, db *store.DB, repo string) (report.Report, error) {
+		built, err := a.buildReport(ctx, db, repo, since, time.Now())
+		if err == nil && len(built.Repos) == 0 {
+			err = query.ErrNeverScanned
+		}
+		return built, err
+	})
 	if err != nil {
 		return err
 	}
@@ -60,10 +58,5 @@ func (a *app) report(ctx context.Context, repo, formatName string, since config.
 }
 
 func (a *app) buildReport(ctx context.Context, db *store.DB, repo string, since config.Period, now time.Time) (report.Report, error) {
-	options := report.Options{Since: since.Start(now), Until: now, Profile: a.config.Tractability}
-	built, err := query.Report(ctx, db, repo, options)
-	if err != nil {
-		return built, withScanAdvice(err, repo)
-	}
-	return built, nil
+	return query.Report(ctx, db, repo, report.Options{Since: since.Start(now), Until: now, Profile: a.config.Tractability})
 }

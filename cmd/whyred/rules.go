@@ -31,7 +31,7 @@ func (a *app) rulesListCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    a.withConfig(func(*cobra.Command, []string) error { return a.listRules(asJSON) }),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
+	addJSONFlag(cmd, &asJSON)
 	return cmd
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"whyred/cmd/whyred/config"
 	"whyred/cmd/whyred/jsonview"
 	"whyred/cmd/whyred/terminal"
+	"whyred/rules/lazy"
 	"whyred/store"
 	"whyred/triage/query"
 )
@@ -48,6 +50,7 @@ Paste anything: no character has a special meaning. "-" reads standard input.`,
 			if help, _ := cmd.Flags().GetBool("help"); help {
 				return cmd.Help()
 			}
+			a.noteFlagsTakenAsText(cmd, args)
 			return search(cmd, cmd.Flags().Args())
 		},
 	}
@@ -78,6 +81,20 @@ func flagsFirst(known *pflag.FlagSet, args []string) []string {
 		}
 	}
 	return append(flags, text...)
+}
+
+var flagLike = lazy.Regexp(`^--([a-z][a-z-]*)(?:=\S*)?$`)
+
+// noteFlagsTakenAsText warns of a word such as --since, which would otherwise narrow the search unseen.
+func (a *app) noteFlagsTakenAsText(cmd *cobra.Command, args []string) {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	for _, arg := range args {
+		if m := flagLike().FindStringSubmatch(arg); m != nil && cmd.Flags().Lookup(m[1]) == nil {
+			a.printError(fmt.Errorf("search has no flag --%s, so it is searched for as text", m[1]))
+		}
+	}
 }
 
 // searchText joins the arguments, or reads standard input for "-".

@@ -1,63 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"whyred/cmd/whyred/terminal"
-	"whyred/store"
 	"whyred/triage/query"
 )
-
-// queryFlags are those that status, flaky and search share.
-type queryFlags struct {
-	repo   string
-	limit  int
-	asJSON bool
-}
-
-func (f *queryFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.repo, "repo", "", "only this repository, as `OWNER/REPO` or OWNER/*")
-	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print one JSON object a line")
-}
-
-// runQuery opens the database, and runs a query on the repositories that --repo names.
-func runQuery[T any](ctx context.Context, a *app, flags queryFlags, run func(context.Context, *store.DB, string) (T, error)) (T, error) {
-	var none T
-	if flags.limit < 0 {
-		return none, usagef("--limit: give a number above zero")
-	}
-	repo, err := repoFlag(flags.repo)
-	if err != nil {
-		return none, err
-	}
-	db, err := a.openReader(ctx)
-	if err != nil {
-		return none, err
-	}
-	defer db.Close()
-	result, err := run(ctx, db, repo)
-	if errors.Is(err, query.ErrNeverScanned) {
-		return none, fmt.Errorf(`%w; run "whyred scan %s"`, err, cmp.Or(repo, "OWNER/REPO"))
-	}
-	return result, withScanAdvice(err, repo)
-}
-
-// printRows prints rows as JSON lines. The age of the scan goes to standard error, since there may be no row to hold it.
-func printRows[T any](a *app, rows []T, scans query.Scans) error {
-	for _, row := range rows {
-		if err := a.printJSON(row); err != nil {
-			return err
-		}
-	}
-	fmt.Fprintln(a.stderr, terminal.LastScan(scans, time.Now()))
-	return nil
-}
 
 func (a *app) statusCommand() *cobra.Command {
 	var flags queryFlags

@@ -12,18 +12,19 @@ import (
 	"whyred/cmd/whyred/clone"
 	"whyred/cmd/whyred/config"
 	"whyred/cmd/whyred/terminal"
+	"whyred/triage"
 	"whyred/triage/github"
 	"whyred/triage/pipeline"
 )
 
-// A target is something on GitHub, as an argument names it. With no link it is
-// in the clone: a number, or else the current branch.
+// A target is something on GitHub, as an argument names it. With no link it is in the clone's
+// repository: a pull request's number, a job's or run's id, or else the current branch.
 type target struct {
 	link   config.Link
 	number int64
 }
 
-// No repository has this many pull requests, and GitHub's job ids passed it long ago.
+// No repository has this many pull requests, and the ids of GitHub's jobs and runs passed it long ago.
 const leastJobID = 10_000_000
 
 // parseTarget reads a URL, owner/name#12, #12, 12, or nothing. It is not ok for anything else.
@@ -48,7 +49,7 @@ func (a *app) numbered(number int64) target {
 	case a.repo == "":
 		return target{number: number}
 	case number >= leastJobID:
-		return target{link: config.Link{Repo: repo, JobID: number}}
+		return target{link: config.Link{Repo: repo}, number: number}
 	}
 	return target{link: config.Link{Repo: repo, PR: int(number)}}
 }
@@ -87,7 +88,7 @@ func (a *app) readClone(ctx context.Context, t target) (clone.Clone, error) {
 	local, err := clone.Read(ctx, ".", a.config.Website())
 	switch {
 	case errors.Is(err, clone.ErrNoClone) && t.number >= leastJobID:
-		return local, fmt.Errorf(`%w; give the job's URL, or see a stored job with "whyred show JOB_ID"`, err)
+		return local, fmt.Errorf(`%w; give the job's or run's URL, or see a stored job with "whyred show JOB_ID"`, err)
 	case errors.Is(err, clone.ErrNoClone) && t.number != 0:
 		return local, usagef("%w, so the repository is not known; write OWNER/REPO#%d, or give a URL", err, t.number)
 	case errors.Is(err, clone.ErrNoClone):
@@ -106,15 +107,26 @@ func (a *app) readClone(ctx context.Context, t target) (clone.Clone, error) {
 
 func (t target) locate(ctx context.Context, client *github.Client, local clone.Clone) (clone.Selection, error) {
 	switch link := t.link; {
+	case t.number >= leastJobID && link.Repo.Name != "":
+		return jobOrRun(ctx, client, link.Repo.Name, t.number)
 	case link != config.Link{}:
 		named := pipeline.Target{Repo: link.Repo.Name, PR: link.PR, RunID: link.RunID, Attempt: link.Attempt, JobID: link.JobID}
 		return clone.Selection{Target: named}, nil
 	case t.number >= leastJobID:
-		return clone.Selection{Target: pipeline.Target{Repo: local.Repos[0], JobID: t.number}}, nil
+		return jobOrRun(ctx, client, local.Repos[0], t.number)
 	case t.number != 0:
 		return local.Numbered(ctx, client, int(t.number))
 	}
 	return local.Current(ctx, client)
+}
+
+// jobOrRun takes a bare id for a job's if there is such a job, and otherwise for a run's, as "gh run list" prints.
+func jobOrRun(ctx context.Context, client *github.Client, repo string, id int64) (clone.Selection, error) {
+	_, err := client.RunOfJob(ctx, triage.Repo{Name: repo}, id)
+	if github.Absent(err) {
+		return clone.Selection{Target: pipeline.Target{Repo: repo, RunID: id}}, nil
+	}
+	return clone.Selection{Target: pipeline.Target{Repo: repo, JobID: id}}, err
 }
 
 // investigate works in a database of its own, so it needs no lock and leaves the user's reports alone.

@@ -26,12 +26,19 @@ const (
 )
 
 // Render writes the comment. The same state always gives the same text.
-func Render(s triage.PRState) string {
-	failing, cleared := groupByCause(s.Failing), groupByCause(s.Cleared)
+func Render(s triage.PRState) string { return newDraft(s).renderToFit() }
+
+func newDraft(s triage.PRState) draft {
+	return draft{PRState: s, failing: groupByCause(s.Failing), cleared: groupByCause(s.Cleared)}
+}
+
+// renderToFit renders copies of a blank draft, with ever shorter lists, until one fits.
+func (d draft) renderToFit() string {
 	// Every text is clipped, so a draft with one item in each list always fits.
 	for maxItems := maxListItems; ; maxItems /= 2 {
-		d := draft{PRState: s, failing: failing, cleared: cleared, maxItems: maxItems}
-		if body := d.render(); len(body) <= maxBytes || maxItems == 1 {
+		attempt := d
+		attempt.maxItems = maxItems
+		if body := attempt.render(); len(body) <= maxBytes || maxItems == 1 {
 			return body
 		}
 	}
@@ -41,7 +48,8 @@ func Render(s triage.PRState) string {
 type draft struct {
 	triage.PRState
 	failing, cleared []cause
-	maxItems         int // the longest list allowed
+	maxItems         int  // the longest list allowed
+	outsidePull      bool // no pull request is concerned, so no command can be given
 	blocks           []string
 	// models names the models whose explanations the draft shows.
 	models []string
@@ -148,7 +156,11 @@ func (d *draft) footer() string {
 	if len(d.models) > 0 {
 		model = "Explanation: " + shortList(d.models, 3, func(name string) string { return code(name, maxName) }) + ", which can be wrong."
 	}
-	return "<sub>" + sentences(diagnosisSource(all), history, model) + " `/whyred wrong CLASS` · `/whyred off`</sub>"
+	commands := "`/whyred wrong CLASS` · `/whyred off`"
+	if d.outsidePull {
+		commands = ""
+	}
+	return "<sub>" + sentences(diagnosisSource(all), history, model, commands) + "</sub>"
 }
 
 // diagnosisSource says whether rules or a model found the causes.

@@ -90,7 +90,7 @@ func unclearHeadline(n, total int) string {
 	case n == total:
 		return fmt.Sprintf("Cannot tell whose these %d failures are", total)
 	}
-	return fmt.Sprintf("Cannot tell who should mend %d of %d failures", n, total)
+	return fmt.Sprintf("Cannot tell who should fix %d of %d failures", n, total)
 }
 
 // countByClass counts causes by class: "1 broken on main, 2 flaky".

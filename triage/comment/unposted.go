@@ -28,9 +28,10 @@ func ForCommit(headSHA string, failing []triage.Case, u triage.Unsettled) (headl
 	u.Running = nil // the headline has them
 	s.Answers = u.Sentences()
 
-	d := draft{PRState: s, failing: groupByCause(failing)}
+	d := newDraft(s)
 	if len(failing) > 0 {
-		return d.headline(), Render(s)
+		d.outsidePull = !slices.ContainsFunc(failing, func(c triage.Case) bool { return c.Run.PR != 0 })
+		return d.headline(), d.renderToFit()
 	}
 	headline = joinNonEmpty(" · ", "**"+state+"**", shortSHA(headSHA), d.stillRunning())
 	d.add(headline)

@@ -18,7 +18,7 @@ type Task struct {
 	Task         string   `json:"task"`
 	Context      Context  `json:"context"`
 	AllowedTools []string `json:"allowedTools"`
-	// Checks holds the failing step's command. It is empty if the step ran an action.
+	// Checks holds the failing step's command. It is empty unless that is known to be safe to run.
 	Checks []string `json:"checks"`
 	// Handoff is what the agent hands back, always "diff".
 	Handoff string `json:"handoff"`
@@ -67,16 +67,16 @@ func For(c triage.Case, p rules.Profile) (Task, error) {
 	v := c.Verdict
 	tier := p.Tier(v.Class, v.Kind, v.Tractability)
 	if tier == rules.NotSuitable {
-		return Task{}, fmt.Errorf("not suitable for a fix agent: %w", whyNot(v, p))
+		return Task{}, fmt.Errorf("not suitable for a fix agent: %w", whyNot(c, p))
 	}
 	if v.Whose.Excuses() {
-		return Task{}, fmt.Errorf("not suitable for a fix agent: the failure is %s, so not for this change to mend; `whyred show` says why",
+		return Task{}, fmt.Errorf("not suitable for a fix agent: the failure is %s, so not for this change to fix; `whyred explain` says why",
 			strings.ToLower(v.Whose.Headline()))
 	}
 	own := v.Own()
 	if len(own) == 0 && len(v.Failures) > 0 {
 		return Task{}, errors.New("not suitable for a fix agent: each listed failure is the base's or a known flake, " +
-			"and whatever else failed is not known; `whyred show` says why")
+			"and whatever else failed is not known; `whyred explain` says why")
 	}
 	t := Task{
 		Context: Context{
@@ -105,14 +105,17 @@ func For(c triage.Case, p rules.Profile) (Task, error) {
 	return t, nil
 }
 
-func whyNot(v triage.Verdict, p rules.Profile) error {
-	switch {
+func whyNot(c triage.Case, p rules.Profile) error {
+	switch v := c.Verdict; {
 	case v.Class == rules.Flaky:
-		return errors.New("the failure is flaky, and an agent would only hide it; rerun the job, and have the test's owner mend it")
+		return errors.New("the failure is flaky, and an agent would only hide it; rerun the job, and have the test's owner fix it")
+	case v.Class == rules.BaseAlreadyRed && c.Run.PR == 0:
+		return errors.New("an earlier commit brought this failure; hand off the first job that failed this way, " +
+			"which `whyred list --class code --open` shows after a scan")
 	case v.Class == rules.BaseAlreadyRed:
 		return errors.New("the failure is base-already-red; fix it on the base branch, then update this one")
 	case v.Class == rules.Infra:
-		return fmt.Errorf("the failure is infra (%s), which no change to the code mends; "+
+		return fmt.Errorf("the failure is infra (%s), which no change to the code fixes; "+
 			"rerun the job, or tell whoever keeps the runners", v.Kind)
 	case v.Class == rules.Secret:
 		return fmt.Errorf("the failure is a secret (%s), which an agent must not handle; ask a maintainer", v.Kind)

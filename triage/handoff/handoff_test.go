@@ -131,3 +131,13 @@ func TestNoAgentIsSentWhereOnlyTheBasesFailuresAreKnown(t *testing.T) {
 		t.Errorf("got %+v", task)
 	}
 }
+
+func TestAnInheritedFailureIsSentToWhereItBegan(t *testing.T) {
+	for pr, want := range map[int]string{7: "on the base branch", 0: "an earlier commit"} {
+		c := failing(rules.BaseAlreadyRed, rules.Lint)
+		c.Run.PR = pr
+		if _, err := For(c, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("on pull request %d: got %v, want %q", pr, err, want)
+		}
+	}
+}

@@ -147,6 +147,17 @@ func TestTheLastMatchingLineOfCodeOwnersWins(t *testing.T) {
 	}
 }
 
+func TestALineWithABadOwnerIsSkipped(t *testing.T) {
+	for owners, want := range map[string]string{
+		"@ann, @bob": "@all", "@fixer[bot]": "@all", "@ann_corp ann@example.technology": "@ann_corp ann@example.technology",
+		"@ann # café, [old]": "@ann",
+	} {
+		if got := strings.Join(query.ParseOwners("* @all\n/tests/ "+owners).Of("tests/a.py"), " "); got != want {
+			t.Errorf("%q gives %q, want %q", owners, got, want)
+		}
+	}
+}
+
 func TestAFileWithoutItsFolderGetsNoOwnerThatTheFolderCouldChange(t *testing.T) {
 	for file, want := range map[string]string{
 		"* @all\n/billing/ @billing\n": "", "/billing/ @billing\n*.java @java\n": "@java", "* @all\n*.js @web\n/docs/ @all\n": "@all",

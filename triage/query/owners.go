@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"net/mail"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/hmarr/codeowners"
 
+	"whyred/rules/lazy"
 	"whyred/triage"
 )
 
@@ -26,14 +28,24 @@ type ownersLine struct {
 // ParseOwners skips bad lines, as GitHub does. The library would refuse the whole file.
 func ParseOwners(text string) Owners {
 	var owners Owners
-	for line := range strings.Lines(escapeForLibrary(strings.TrimPrefix(text, "\ufeff"))) {
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		owners = append(owners, ownersLine{longestLiteral(line), sync.OnceValue(func() *codeowners.Rule { return parseRule(line) })})
 	}
 	return owners
 }
 
+// The library's own test of an e-mail address refuses a top-level domain of over six letters.
+var ownerMatchers = append(slices.Clone(codeowners.DefaultOwnerMatchers), codeowners.OwnerMatchFunc(matchEmail))
+
+func matchEmail(text string) (codeowners.Owner, error) {
+	if address, err := mail.ParseAddress(text); err != nil || address.Address != text {
+		return codeowners.Owner{}, codeowners.ErrNoMatch
+	}
+	return codeowners.Owner{Value: text, Type: codeowners.EmailOwner}, nil
+}
+
 func parseRule(line string) *codeowners.Rule {
-	parsed, err := codeowners.ParseFile(strings.NewReader(line))
+	parsed, err := codeowners.ParseFile(strings.NewReader(escapeLine(line)), codeowners.WithOwnerMatchers(ownerMatchers))
 	// The pattern "/" matches nothing, and makes the library panic.
 	if err != nil || len(parsed) != 1 || parsed[0].RawPattern() == "/" {
 		return nil
@@ -43,7 +55,7 @@ func parseRule(line string) *codeowners.Rule {
 
 // longestLiteral returns the longest part of a line's pattern that has no special character.
 func longestLiteral(line string) (longest string) {
-	pattern := strings.TrimSpace(line)
+	pattern := strings.TrimSpace(escapeLine(line))
 	if end := strings.IndexAny(pattern, " \t#"); end >= 0 {
 		pattern = pattern[:end]
 	}
@@ -91,6 +103,14 @@ func (o Owners) dependsOnFolder(file string, matched int) bool {
 		rule := line.rule()
 		return rule != nil && strings.Contains(rule.RawPattern(), "/") && !slices.Equal(rule.Owners, o[matched].rule().Owners)
 	})
+}
+
+// linePattern matches a line's pattern: its first word, in which a backslash may escape a space.
+var linePattern = lazy.Regexp(`^\s*(?:\\.|\S)+`)
+
+// escapeLine escapes only the pattern. Escaped, a bad owner such as "@ann," would pass for a good one.
+func escapeLine(line string) string {
+	return linePattern().ReplaceAllStringFunc(line, escapeForLibrary)
 }
 
 // escapeForLibrary replaces the characters that a path may have but the library refuses in a pattern.

@@ -29,6 +29,11 @@ func view(ctx context.Context, db *store.DB, name string, do func(*store.Tx, []t
 	return err
 }
 
+// CheckScanned returns ErrNeverScanned unless a repository of that name has been scanned.
+func CheckScanned(ctx context.Context, db *store.DB, name string) error {
+	return view(ctx, db, name, func(*store.Tx, []triage.RepoStatus) {})
+}
+
 // Scans says how old an answer is.
 type Scans struct {
 	// Newest and Oldest are the last scans of the repositories scanned latest and longest ago.

@@ -32,7 +32,8 @@ const (
 	textsPerBatch = 20
 )
 
-// matchingPrefix returns the newest jobs that hold a line whose last word may go on. It reads about so many entries at most.
+// matchingPrefix returns the newest jobs that hold a line whose last word may go on. It uses the index
+// only if that has fewer than about entries under the prefix.
 func matchingPrefix(tx *store.Tx, repos []triage.RepoStatus, line []string, entries int) []int64 {
 	scan := prefixScan{lead: line[:len(line)-1], prefix: line[len(line)-1]}
 	var phrases []string
@@ -73,7 +74,7 @@ func (s *prefixScan) add(jobID int64, text string) {
 	}
 }
 
-// exceeds estimates, from the texts read so far, whether the index has so many entries under the prefix.
+// exceeds estimates, from the texts read so far, whether the index has at least that many entries under the prefix.
 func (s *prefixScan) exceeds(tx *store.Tx, entries int) bool {
 	if s.entries == 0 {
 		return false

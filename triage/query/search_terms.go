@@ -81,26 +81,26 @@ func (q *searchTerms) add(line []string) {
 // A wordSet holds a text's words, and each pair of words in a row.
 type wordSet map[[2]string]bool
 
-func (p wordSet) add(text string) {
+func (set wordSet) add(text string) {
 	before := ""
 	for _, word := range wordsOf(text) {
-		p[[2]string{"", word}], p[[2]string{before, word}], before = true, true, word
+		set[[2]string{"", word}], set[[2]string{before, word}], before = true, true, word
 	}
 }
 
-func (p wordSet) has(word string) bool { return p[[2]string{"", word}] }
+func (set wordSet) has(word string) bool { return set[[2]string{"", word}] }
 
 // score adds up the weights of the search's words that a wordSet has. Two words
 // that follow each other in both count once more.
-func (q searchTerms) score(p wordSet, weights map[string]float64) (sum float64) {
+func (q searchTerms) score(set wordSet, weights map[string]float64) (sum float64) {
 	for _, word := range q.words {
-		if p.has(word) {
+		if set.has(word) {
 			sum += weights[word]
 		}
 	}
 	for _, line := range q.lines {
 		for i, word := range line[1:] {
-			if p[[2]string{line[i], word}] {
+			if set[[2]string{line[i], word}] {
 				sum += min(weights[line[i]], weights[word])
 			}
 		}
@@ -110,13 +110,13 @@ func (q searchTerms) score(p wordSet, weights map[string]float64) (sum float64) 
 
 // mostlyIn reports whether a wordSet has most of the words of one line, or of the
 // whole. Numbers vary from run to run, so they count only where there is nothing else.
-func (q searchTerms) mostlyIn(p wordSet) bool {
+func (q searchTerms) mostlyIn(set wordSet) bool {
 	const shortestLine = 3
 	hasMost := func(words []string) bool {
 		if letters := slices.DeleteFunc(slices.Clone(words), isNumber); len(letters) > 0 {
 			words = letters
 		}
-		return 2*len(slices.DeleteFunc(slices.Clone(words), p.has)) < len(words)
+		return 2*len(slices.DeleteFunc(slices.Clone(words), set.has)) < len(words)
 	}
 	return hasMost(q.words) || slices.ContainsFunc(q.lines, func(line []string) bool { return len(line) >= shortestLine && hasMost(line) })
 }

@@ -13,8 +13,8 @@ import (
 	"whyred/triage/report"
 )
 
-// recent is how long a failure stays current with no further run of its check, as in the report.
-const recent = report.DecisionWeeks * 7 * 24 * time.Hour
+// staleAfter is how long a failure stays current with no further run of its check, as in the report.
+const staleAfter = report.DecisionWeeks * 7 * 24 * time.Hour
 
 // Health is the state of some repositories' default branches, the red ones first.
 type Health struct {
@@ -64,7 +64,7 @@ func Status(ctx context.Context, db *store.DB, repo string) (h Health, err error
 
 // Branches is Status within a transaction, which it leaves switched to the last of the repositories.
 func Branches(tx *store.Tx, repos []triage.RepoStatus, now time.Time) []Branch {
-	from := scansOf(repos).Newest.Add(-recent)
+	from := scansOf(repos).Newest.Add(-staleAfter)
 	open := triage.Ledger{Repos: repos, Records: tx.OpenRecords(repos, from)}
 	blockage := report.FindBlockage(open, report.Options{Since: from, Until: now})
 	failing := map[int64][]*triage.Record{}
@@ -79,7 +79,7 @@ func Branches(tx *store.Tx, repos []triage.RepoStatus, now time.Time) []Branch {
 		results := tx.LatestResults()
 		b := Branch{Repo: repo}
 		for check, failures := range redChecks(tx, repo, failing[repo.ID], results) {
-			b.Red = append(b.Red, describe(tx, repo, failures, blockage.ByCheck[check].Pulls()))
+			b.Red = append(b.Red, describeRed(tx, repo, failures, blockage.ByCheck[check].Pulls()))
 		}
 		slices.SortFunc(b.Red, func(a, b RedCheck) int {
 			return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Workflow, b.Workflow), cmp.Compare(a.Job, b.Job))
@@ -107,7 +107,7 @@ func redChecks(tx *store.Tx, repo triage.RepoStatus, open []*triage.Record, resu
 		newest = triage.Later(newest, run.CreatedAt)
 	}
 	for _, run := range results {
-		if run.Conclusion.Failed() && newest.Sub(run.CreatedAt) < recent { // or else the workflow is no longer in use
+		if run.Conclusion.Failed() && newest.Sub(run.CreatedAt) < staleAfter { // or else the workflow is no longer in use
 			failed[run.ID] = run
 		}
 	}
@@ -160,7 +160,7 @@ func caseOf(tx *store.Tx, run triage.Run, job triage.Job) (triage.Case, bool) {
 	return triage.Case{}, false
 }
 
-func describe(tx *store.Tx, repo triage.RepoStatus, failures []triage.Case, blocked []int) RedCheck {
+func describeRed(tx *store.Tx, repo triage.RepoStatus, failures []triage.Case, blocked []int) RedCheck {
 	c := failures[0]
 	red := RedCheck{
 		Repo: repo.Name, Branch: repo.DefaultBranch, Workflow: c.Run.Workflow, Job: triage.CheckName(c.Job.Name), URL: c.Job.URL,
@@ -177,7 +177,7 @@ func describe(tx *store.Tx, repo triage.RepoStatus, failures []triage.Case, bloc
 		red.Summary = `It has no verdict yet. "whyred explain ` + c.Job.URL + `" gives one.`
 		return red
 	}
-	red.JobID = new(max(c.Job.ID, -c.Job.ID))
+	red.JobID = new(report.ShownID(c.Job.ID))
 	if red.Class == rules.BaseAlreadyRed { // later commits only inherit what the first one broke
 		red.Class = origin.Verdict.Class
 	}

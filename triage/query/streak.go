@@ -87,8 +87,8 @@ func mayHaveRemovedChecks(tx *store.Tx, from, to triage.Run) bool {
 // streakOf dates a failure's streak. It also returns the case with which that failure began.
 func streakOf(tx *store.Tx, c triage.Case) (Streak, triage.Case) {
 	s, began := walkBack(tx, c)
-	origin, sure := originOf(tx, c, s.Since)
-	if _, judged := tx.Case(began.ID); judged && sure && origin.Run.HeadSHA != s.FirstRedSHA {
+	origin, reached := originOf(tx, c, s.Since)
+	if _, judged := tx.Case(began.ID); judged && reached && origin.Run.HeadSHA != s.FirstRedSHA {
 		s.CauseSHA = origin.Run.HeadSHA
 		s.CausePR = pullThatCaused(tx, origin)
 	}
@@ -110,8 +110,8 @@ func pullThatCaused(tx *store.Tx, c triage.Case) int {
 }
 
 // originOf follows a case's leading failure back to the commit that did not inherit it. The cause key
-// changes on the way wherever another failure came or went. sure is false if the stored history ends first.
-func originOf(tx *store.Tx, c triage.Case, since time.Time) (_ triage.Case, sure bool) {
+// changes on the way wherever another failure came or went. reached is false if the stored history ends first.
+func originOf(tx *store.Tx, c triage.Case, since time.Time) (_ triage.Case, reached bool) {
 	const mostCauses = 25
 	var lead rules.Failure
 	if failures := append(c.Verdict.Own(), c.Verdict.Failures...); len(failures) > 0 {

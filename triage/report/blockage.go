@@ -46,8 +46,8 @@ func FindBlockage(l triage.Ledger, o Options) Blockage {
 	}
 	causes := split(rest, (*Incident).causeKey)
 	maps.DeleteFunc(causes, func(_ groupKey, s Set) bool { return s.countPulls() < severalPulls })
-	for _, t := range ranked(causes, o.current()) {
-		b.Shared = append(b.Shared, newGroup(causes[t], o.current()))
+	for _, key := range ranked(causes, o.current()) {
+		b.Shared = append(b.Shared, newGroup(causes[key], o.current()))
 	}
 	return b
 }
@@ -57,7 +57,7 @@ func FindBlockage(l triage.Ledger, o Options) Blockage {
 func (s *Spell) checksThatBlock(blocked *Incident) []Check {
 	failureKeys := blocked.failureKeys()
 	alike := s.own.where(func(in *Incident) bool {
-		return slices.ContainsFunc(in.failureKeys(), func(t groupKey) bool { return slices.Contains(failureKeys, t) })
+		return slices.ContainsFunc(in.failureKeys(), func(key groupKey) bool { return slices.Contains(failureKeys, key) })
 	})
 	if len(alike) == 0 {
 		alike = Set{blocked}

@@ -86,5 +86,5 @@ func (flaky flakyTests) grouping() grouping {
 		}
 		return parts
 	}
-	return grouping{parts, func(t groupKey, r *triage.Record) string { return cmp.Or(t.name, triage.CheckName(r.Job)) }}
+	return grouping{parts, func(key groupKey, r *triage.Record) string { return cmp.Or(key.name, triage.CheckName(r.Job)) }}
 }

@@ -26,12 +26,12 @@ func RankFlakyTests(l triage.Ledger, o Options) []FlakyTest {
 	grouping := findFlakyTests(all).grouping()
 	parts := grouping.parts(&Totals{Counts: Counts{Incidents: all.during(p)}})
 	tests := make([]FlakyTest, 0, len(parts))
-	for _, t := range ranked(parts, p) {
-		test := FlakyTest{Group: newGroup(parts[t], p), Unnamed: t.name == ""}
-		for r := range parts[t].jobs(p) {
+	for _, key := range ranked(parts, p) {
+		test := FlakyTest{Group: newGroup(parts[key], p), Unnamed: key.name == ""}
+		for r := range parts[key].jobs(p) {
 			test.Failures = append(test.Failures, r)
 		}
-		test.Name = grouping.name(t, test.Failures[len(test.Failures)-1])
+		test.Name = grouping.name(key, test.Failures[len(test.Failures)-1])
 		tests = append(tests, test)
 	}
 	return tests

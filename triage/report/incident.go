@@ -211,4 +211,7 @@ func JobURL(repo triage.Repo, r *triage.Record) string {
 }
 
 // ID is what "whyred show" takes: the first failed job, or a run that had none.
-func (in *Incident) ID() int64 { return max(in.First().JobID, -in.First().JobID) }
+func (in *Incident) ID() int64 { return ShownID(in.First().JobID) }
+
+// ShownID is the id that users see for a job. A run with no jobs is stored as a job with the run's id negated.
+func ShownID(jobID int64) int64 { return max(jobID, -jobID) }

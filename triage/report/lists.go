@@ -140,11 +140,11 @@ func (g grouping) list(now, before *Totals) List {
 		previous = g.parts(before)
 	}
 	list := List{Total: len(parts), Top: []Group{}}
-	for _, t := range costliest(parts, now.period) {
-		group := newGroup(parts[t], now.period)
-		group.Name = g.name(t, parts[t].Newest(1)[0].Last())
+	for _, key := range costliest(parts, now.period) {
+		group := newGroup(parts[key], now.period)
+		group.Name = g.name(key, parts[key].Newest(1)[0].Last())
 		if before != nil {
-			group.PullsBefore = new(previous[t].countPulls())
+			group.PullsBefore = new(previous[key].countPulls())
 		}
 		list.Top = append(list.Top, group)
 	}
@@ -164,8 +164,8 @@ func ranked(parts map[groupKey]Set, p period) []groupKey {
 		id          int64
 	}
 	scores := make([]scored, 0, len(parts))
-	for t, s := range parts {
-		scores = append(scores, scored{t, s.countPulls(), s.countJobs(p), s[0].ID()})
+	for key, s := range parts {
+		scores = append(scores, scored{key, s.countPulls(), s.countJobs(p), s[0].ID()})
 	}
 	slices.SortFunc(scores, func(a, b scored) int {
 		return cmp.Or(b.pulls-a.pulls, b.jobs-a.jobs, cmp.Compare(b.id, a.id), cmp.Compare(a.name, b.name))

@@ -110,8 +110,7 @@ func (in *Incident) blame() blame {
 	return unproven
 }
 
-// wasFixedByAuthor reports whether the failure ended with a related fix or a weakening that shows it to have been the change's
-// fault.
+// wasFixedByAuthor reports whether a related fix, or a weakening, shows that the failure was the change's fault.
 func (in *Incident) wasFixedByAuthor() bool {
 	first, outcome := in.First(), in.Outcome()
 	if outcome != triage.Weakened && (outcome != triage.Fixed || !in.Last().FixRelated) {

@@ -1,6 +1,6 @@
 // Package report turns a ledger of failures into the tractability report: which
-// failureKeys an auto-fix agent could have been trusted with, checked against what
-// really fixed them. It counts, and package render words and draws; neither reads a clock or a file.
+// failures an auto-fix agent could have been trusted with, checked against what
+// really fixed them. It only counts: package render writes the result. Neither reads a clock or a file.
 package report
 
 import (

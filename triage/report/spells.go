@@ -37,19 +37,19 @@ func redSpells(all Set, o Options) List {
 	}
 	parts, byKey := map[groupKey]Set{}, map[groupKey]*Spell{}
 	for i, s := range spells.all {
-		if t := (groupKey{name: strconv.Itoa(i)}); s.isReported(o) {
-			parts[t], byKey[t] = slices.Concat(s.own, s.blocked).inOrder(), s
+		if key := (groupKey{name: strconv.Itoa(i)}); s.isReported(o) {
+			parts[key], byKey[key] = slices.Concat(s.own, s.blocked).inOrder(), s
 		}
 	}
 	always := period{to: o.current().to}
 	list := List{Total: len(parts), Top: []Group{}}
-	for _, t := range costliest(parts, always) {
-		g, origin := newGroup(parts[t], always), byKey[t].own[0]
+	for _, key := range costliest(parts, always) {
+		g, origin := newGroup(parts[key], always), byKey[key].own[0]
 		first := origin.First()
 		g.Name, g.Cause, g.Check = first.Branch, summaryOf(first), triage.CheckName(first.Job)
 		again := spells.byFailure[origin.causeKey()]
-		byKey[t].Recurred = !byKey[t].Open && slices.ContainsFunc(again, func(s *Spell) bool { return s.Open && s.isReported(o) })
-		g.Class, g.Kind, g.URL, g.Spell = rules.BaseAlreadyRed, origin.Kind(), origin.URL(), byKey[t]
+		byKey[key].Recurred = !byKey[key].Open && slices.ContainsFunc(again, func(s *Spell) bool { return s.Open && s.isReported(o) })
+		g.Class, g.Kind, g.URL, g.Spell = rules.BaseAlreadyRed, origin.Kind(), origin.URL(), byKey[key]
 		list.Top = append(list.Top, g)
 	}
 	return list
@@ -109,7 +109,7 @@ func findSpells(all Set) spellIndex {
 }
 
 // mayBeIntermittent reports whether nothing shows that the branch was broken. Unknown
-// failureKeys in a row may each have had a cause of their own.
+// failures in a row may each have had a cause of their own.
 func (in *Incident) mayBeIntermittent() bool {
 	switch {
 	case in.Class() == rules.Flaky, in.Class() == rules.Unknown && in.passedWithNoFix():
@@ -129,14 +129,14 @@ func (x *spellIndex) add(in *Incident) {
 		x.all, x.byWorkflow[key] = append(x.all, known[len(known)-1]), known
 	}
 	s := known[len(known)-1]
-	sameCause := func(t groupKey) bool { return slices.Contains(x.byFailure[t], s) }
+	sameCause := func(key groupKey) bool { return slices.Contains(x.byFailure[key], s) }
 	if !slices.ContainsFunc(in.failureKeys(), sameCause) {
 		s.Causes++
 	}
 	s.own, s.end = append(s.own, in), triage.Later(s.end, in.redUntil)
 	s.Length, s.Open = Duration(s.end.Sub(s.From)), s.Open || in.Outcome() == triage.StillOpen
-	for _, t := range in.failureKeys() {
-		x.byFailure[t] = append(x.byFailure[t], s)
+	for _, key := range in.failureKeys() {
+		x.byFailure[key] = append(x.byFailure[key], s)
 	}
 }
 
@@ -150,9 +150,9 @@ func (in *Incident) mayBeBlocked() bool {
 func (x *spellIndex) blocking(in *Incident) *Spell {
 	first, inherited := in.First(), in.Class() == rules.BaseAlreadyRed
 	began := cmp.Or(first.StartedAt, first.FailedAt)
-	for _, t := range in.failureKeys() {
+	for _, key := range in.failureKeys() {
 		// A branch that is behind can inherit a failure after the base has fixed it.
-		if s := lastStartedBy(x.byFailure[t], in.Last().FailedAt); s != nil && (inherited || !s.end.Before(began)) {
+		if s := lastStartedBy(x.byFailure[key], in.Last().FailedAt); s != nil && (inherited || !s.end.Before(began)) {
 			return s
 		}
 	}

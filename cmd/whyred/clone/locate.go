@@ -41,10 +41,11 @@ func (c Clone) Numbered(ctx context.Context, gh GitHub, number int) (Selection, 
 			return Selection{}, err
 		}
 		selection := Selection{Target: pipeline.Target{Repo: repo.Name, PR: number}}
-		isPullsBranch := func(h Head) bool { return h.Branch == pull.Branch && h.Branch != repo.DefaultBranch }
-		if number == c.PR || slices.ContainsFunc(c.Heads, isPullsBranch) {
+		isItsBranch := func(h Head) bool { return h.Branch == pull.Branch && h.Branch != repo.DefaultBranch }
+		if number == c.PR || slices.ContainsFunc(c.Heads, isItsBranch) {
 			selection.Notes = c.noteIfNotAt(pull.HeadSHA, "the pull request")
 		}
+		selection.Notes = append(selection.Notes, noteIfClosed(pull)...)
 		return selection, nil
 	}
 	return Selection{}, fmt.Errorf(`%s has no pull request %d; check the number, or see a stored job with "whyred show JOB_ID"`,
@@ -164,12 +165,7 @@ func (c Clone) withoutOpenPull(ctx context.Context, gh GitHub, head Head, repo t
 func (c Clone) atPull(repo triage.Repo, pulls []triage.Pull) Selection {
 	pull := pulls[0]
 	selection := Selection{pipeline.Target{Repo: repo.Name, PR: pull.Number}, c.noteIfNotAt(pull.HeadSHA, "the pull request")}
-	switch {
-	case pull.Merged:
-		selection.Notes = append(selection.Notes, "This pull request has been merged.")
-	case !pull.Open():
-		selection.Notes = append(selection.Notes, "This pull request has been closed.")
-	}
+	selection.Notes = append(selection.Notes, noteIfClosed(pull)...)
 	for _, other := range pulls[1:] {
 		if other.Open() {
 			selection.Notes = append(selection.Notes,
@@ -179,10 +175,20 @@ func (c Clone) atPull(repo triage.Repo, pulls []triage.Pull) Selection {
 	return selection
 }
 
+func noteIfClosed(pull triage.Pull) []string {
+	switch {
+	case pull.Merged:
+		return []string{"This pull request has been merged."}
+	case !pull.Open():
+		return []string{"This pull request has been closed."}
+	}
+	return nil
+}
+
 func (c Clone) noteIfNotAt(sha, what string) []string {
 	if c.HeadSHA == "" || c.HeadSHA == sha {
 		return nil
 	}
-	return []string{fmt.Sprintf("Your local head %.7s is not the head of %s, %.7s, which this is about; "+
-		"push or pull to bring them together.", c.HeadSHA, what, sha)}
+	return []string{fmt.Sprintf("This is about %.7s, the head of %s. Your local head is %.7s: push or pull to bring them together.",
+		sha, what, c.HeadSHA)}
 }

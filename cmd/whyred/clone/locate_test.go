@@ -61,7 +61,7 @@ func TestTheCurrentBranchIsPlaced(t *testing.T) {
 		"a fork's branch, not yet proposed":  {[]Head{{"alice/shop", "draft"}}, "alice/shop, branch draft", ""},
 		"the default branch, proposed":       {[]Head{{"acme/shop", "main"}}, "acme/shop, branch main", ""},
 		"merged and deleted":                 {[]Head{{"acme/shop", "done"}}, "acme/shop#3", "merged"},
-		"a name used again":                  {[]Head{{"acme/shop", "reused"}}, "acme/shop, branch reused", "1111111 is not the head"},
+		"a name used again":                  {[]Head{{"acme/shop", "reused"}}, "acme/shop, branch reused", "local head is 1111111"},
 		"two pull requests":                  {[]Head{{"acme/shop", "twice"}}, "acme/shop#5", "6, into release"},
 		"pushed, and tracking the one below": {[]Head{{"acme/shop", "top"}, {"acme/shop", "twice"}}, "acme/shop, branch top", ""},
 	} {

@@ -14,14 +14,15 @@ func LoadForAction(path string) (*Config, error) {
 	c := Default()
 	c.Comment.Post = true
 	var err error
-	switch path, text := cmp.Or(path, os.Getenv("WHYRED_CONFIG")), os.Getenv("WHYRED_CONFIG_TEXT"); {
-	case path != "" && text != "":
+	path, text := cmp.Or(path, os.Getenv("WHYRED_CONFIG")), os.Getenv("WHYRED_CONFIG_TEXT")
+	switch words := strings.Fields(text); {
+	case path != "" && len(words) > 0:
 		err = errors.New("both the config input and a configuration file are given; keep one")
 	case path != "":
 		err = c.read(path)
-	case text != "" && !strings.ContainsAny(text, "=#["):
+	case len(words) == 1 && !strings.ContainsAny(text, "=#["):
 		err = errors.New("the config input takes TOML, not a file's name; name a file in the step's env, as WHYRED_CONFIG")
-	case text != "":
+	case len(words) > 0:
 		c.Path = "the config input" // a name with no folder, so paths start at the workspace
 		err = c.decode([]byte(text))
 	}

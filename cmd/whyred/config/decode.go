@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"whyred/rules/tomlhint"
-
-	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
+
+	"whyred/rules/tomlhint"
 )
 
 // decode is strict. Its errors give the place but never quote the line, which
@@ -109,29 +108,6 @@ func unknownKey(key toml.Key) string {
 		return problem + "; there is no such table"
 	}
 	return problem + "; " + suggest(name, siblings)
-}
-
-// suggest names the choice that was probably meant, or else all of them.
-func suggest(typed string, choices []string) string {
-	typed = strings.ToLower(typed)
-	distance := func(choice string) int { return levenshtein.ComputeDistance(typed, choice) }
-	nearest := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) <= max(2, len(nearest)/3) && distance(nearest) < len(typed) {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return "the choices are " + strings.Join(choices, ", ")
-}
-
-// OneOf returns the choice that was typed, in any letter case.
-func OneOf[T ~string](typed string, choices []T) (T, error) {
-	var names []string
-	for _, choice := range choices {
-		if strings.EqualFold(strings.TrimSpace(typed), string(choice)) {
-			return choice, nil
-		}
-		names = append(names, string(choice))
-	}
-	return "", fmt.Errorf("%q is not known; %s", typed, suggest(typed, names))
 }
 
 // badValue rewords the decoder's message for someone who knows neither Go nor

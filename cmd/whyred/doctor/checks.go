@@ -53,7 +53,7 @@ func writable(dir, key string) error {
 		return writable(parent, key)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write in %s: %w; mend that, or change %s in the configuration", dir, errors.Unwrap(err), key)
+		return fmt.Errorf("cannot write in %s: %w; fix that, or change %s in the configuration", dir, errors.Unwrap(err), key)
 	}
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }

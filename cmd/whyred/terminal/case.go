@@ -16,10 +16,18 @@ import (
 // Case writes a short diagnosis of one job, with what history says of it.
 func (s *Screen) Case(c triage.Case) {
 	s.Finding(title(c), c.Verdict.Finding)
-	s.Prose(Bold, "Whose: ", strings.Join(append([]string{c.Verdict.Whose.Headline() + "."}, triage.Sentences(c.Verdict.Reasons)...), " "))
+	s.Prose(Bold, "Whose: ", strings.Join(append([]string{whoseSentence(c)}, triage.Sentences(c.Verdict.Reasons)...), " "))
 	s.witnesses("       ", c.Verdict.Witnesses)
 	s.Explanation(c.Explanation, c.Verdict.Finding)
 	s.Line(Dim, "Log:   "+c.Job.StepURL())
+}
+
+// whoseSentence gives the grade. Outside a pull request it names the commit, since whoever asks about a branch is seldom its last author.
+func whoseSentence(c triage.Case) string {
+	if c.Run.PR == 0 && c.Verdict.Whose.Blames() {
+		return fmt.Sprintf("%s, if you made %.7s.", c.Verdict.Whose.Headline(), c.Run.HeadSHA)
+	}
+	return c.Verdict.Whose.Headline() + "."
 }
 
 // Audit writes all that is known about one job, and how it came to be known.
@@ -27,7 +35,7 @@ func (s *Screen) Audit(a query.Audit) {
 	c, v := a.Case, a.Verdict
 	s.headline(title(c), v.Finding)
 	s.Prose(Green, "Next:  ", v.NextStep)
-	s.Prose(Bold, "Whose: ", v.Whose.Headline()+".")
+	s.Prose(Bold, "Whose: ", whoseSentence(c))
 	s.Prose(Bold, "Where: ", fmt.Sprintf("%s, %s on %s at %.7s, attempt %d, %s",
 		location(c), c.Run.Event, c.Run.Branch, c.Run.HeadSHA, c.Job.Attempt, localTime(c.Job.CompletedAt)))
 	s.earlierFailures(a)
@@ -97,7 +105,7 @@ func (s *Screen) reasoning(v triage.Verdict) {
 	}
 }
 
-var leanings = map[triage.Leaning]string{triage.AtChange: "Against the change: ", triage.AwayFromChange: "For the change: "}
+var leanings = map[triage.Leaning]string{triage.AtChange: "Points at the change: ", triage.AwayFromChange: "Points elsewhere: "}
 
 func (s *Screen) witnesses(indent string, witnesses []triage.Witness) {
 	for _, w := range witnesses {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"whyred/triage/query"
@@ -16,7 +16,7 @@ import (
 
 // Flaky writes the ranking of flaky tests.
 func (s *Screen) Flaky(f query.Flakiness, now time.Time) {
-	period := "since " + f.Since.Local().Format(time.DateOnly)
+	period := "since " + periodStart(f.Since, now)
 	if f.Total == 0 {
 		s.Prose(Plain, "", "No test has been seen to flake "+period+". "+LastScan(f.Scans, now))
 	} else {
@@ -30,8 +30,8 @@ func (s *Screen) Flaky(f query.Flakiness, now time.Time) {
 			where += gutter + t.File
 		}
 		s.row(gutter, s.paint(Plain, where), gutter, s.paint(Cyan, cmp.Or(strings.Join(t.Owners, " "), "(no owner known)")))
-		s.Prose(Plain, gutter, fmt.Sprintf("failed in %d of %s of %s (%s%%); blocked %s; last %s ago",
-			t.FailedRuns, english.Plural(t.Runs, "run", ""), t.Job, humanize.FtoaWithDigits(max(100*t.Rate, 0.1), 1),
+		s.Prose(Plain, gutter, fmt.Sprintf("failed in %d of %s (%g%%), in the job %s; blocked %s; last %s ago",
+			t.FailedRuns, english.Plural(t.Runs, "run", ""), max(math.Round(1000*t.Rate), 1)/10, t.Job,
 			english.Plural(t.PRsBlocked, "pull request", ""), duration(now.Sub(t.LastSeen))))
 		s.Line(Dim, gutter+t.URL)
 	}
@@ -40,6 +40,14 @@ func (s *Screen) Flaky(f query.Flakiness, now time.Time) {
 		s.Line(Dim, fmt.Sprintf("And %d more; --limit %d shows all.", more, f.Total))
 	}
 	s.unnamedFlakes(f)
+}
+
+// periodStart is a date, with the time if the period is so short that the rest of that day matters.
+func periodStart(start, now time.Time) string {
+	if now.Sub(start) < 3*24*time.Hour {
+		return localTime(start)
+	}
+	return start.Local().Format(time.DateOnly)
 }
 
 func (s *Screen) unnamedFlakes(f query.Flakiness) {

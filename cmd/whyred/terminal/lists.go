@@ -10,6 +10,7 @@ import (
 	"whyred/rules/pack"
 	"whyred/rules/reader"
 	"whyred/triage"
+	"whyred/triage/report"
 )
 
 // RuleTable starts the table of "whyred rules list". Fill it with AddRule.
@@ -40,7 +41,7 @@ func (s *Screen) CaseTable() *Table {
 func (t *Table) AddCase(c triage.Case) {
 	v := c.Verdict
 	t.Add(withoutGradeInPipe(t.screen, []Cell{
-		cell(shownID(c)), cell(localTime(c.Job.CompletedAt)), cell(location(c)), cell(c.Job.Name),
+		cell(strconv.FormatInt(report.ShownID(c.Job.ID), 10)), cell(localTime(c.Job.CompletedAt)), cell(location(c)), cell(c.Job.Name),
 		cell(v.Whose), classCell(v.Class), cell(v.Kind), cell(c.Outcome), cell(v.Summary),
 	})...)
 }
@@ -52,14 +53,6 @@ func withoutGradeInPipe[T any](screen *Screen, row []T) []T {
 		return row
 	}
 	return slices.Delete(row, grade, grade+1)
-}
-
-// shownID is the id that show and handoff take: the job's, or the run's if it has no jobs.
-func shownID(c triage.Case) string {
-	if c.Job.IsPlaceholder() {
-		return strconv.FormatInt(c.Run.ID, 10)
-	}
-	return strconv.FormatInt(c.Job.ID, 10)
 }
 
 func cell[T ~string](text T) Cell { return Cell{Text: string(text)} }

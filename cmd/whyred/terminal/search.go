@@ -20,7 +20,7 @@ func (s *Screen) Matches(m query.Matches, now time.Time) {
 	if len(m.Causes) == 0 {
 		s.Prose(Plain, "", fmt.Sprintf(`No failure stored since %s matches. `+
 			`Try fewer words, or look further back with "whyred scan --since 90d".`,
-			m.Scans.From.Local().Format(time.DateOnly)))
+			periodStart(m.Scans.From, now)))
 	}
 	for _, match := range m.Causes {
 		c := match.Cases[0]

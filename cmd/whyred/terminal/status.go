@@ -38,6 +38,9 @@ func (s *Screen) branch(b query.Branch, now time.Time) {
 		if red.Class == rules.Infra || red.Class == rules.Secret || red.Class == rules.Flaky {
 			red.FirstRedPR = nil // naming it would read as blame
 		}
+		if red.Class == rules.BaseAlreadyRed { // on the branch itself that only means an earlier commit's fault
+			red.Class = rules.Code
+		}
 		s.Blank()
 		s.Prose(ClassStyle(red.Class), label(checkName(b, red)), withClass(red.Class, red.Summary))
 		s.Prose(Plain, label(""), streakSentence(red.Streak)+blocked(red.PRs))
@@ -83,7 +86,7 @@ func checkName(b query.Branch, red query.RedCheck) string {
 }
 
 func withClass(class rules.Class, summary string) string {
-	if class == rules.Code || class == rules.BaseAlreadyRed {
+	if class == rules.Code {
 		return summary
 	}
 	return fmt.Sprintf("[%s] %s", class, summary)
