@@ -139,7 +139,7 @@ func TestHeadline(t *testing.T) {
 		"1 of 3 failures is yours; cannot tell for 1":    red(excused, own, unsure),
 		"Cannot tell whose failure this is":              red(unsure),
 		"Cannot tell whose these 2 failures are":         red(unsure, silent),
-		"Cannot tell who should fix 1 of 2 failures":    red(excused, silent),
+		"Cannot tell who should fix 1 of 2 failures":     red(excused, silent),
 		"Not yours: 1 already broken on main":            red(excused),
 		"Not yours: 1 already broken on the base branch": red(oddBase),
 		"Not yours: 1 flaky, 1 infrastructure failure": red(failed(1, "a", "A", diskFull),

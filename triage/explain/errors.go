@@ -68,7 +68,7 @@ func retryable(err error) bool {
 	return busy && !f.outOfCredit()
 }
 
-// describe words a failed call for the person who must mend it. It wraps
+// describe words a failed call for the person who must fix it. It wraps
 // nothing, because servers echo keys in their errors.
 func (c *Client) describe(err error) error {
 	problem, advice := "answered with no chat completion ("+err.Error()+")", "check [llm] base_url, which usually ends in /v1"

@@ -81,7 +81,7 @@ type Trial struct {
 	Tokens   int
 }
 
-// Try asks about a few made-up failures whose answers are known. An error says what to mend.
+// Try asks about a few made-up failures whose answers are known. An error says what to fix.
 func (c *Client) Try(ctx context.Context) (Trial, error) {
 	trial := Trial{Cases: len(knownCases)}
 	for _, k := range knownCases {
