@@ -9,10 +9,14 @@ import (
 	"whyred/rules/lazy"
 )
 
-// A pipe or "|| true" lets a step pass though its tool failed. What is here decides whether that is why a later step failed.
+// A pipe or "|| true" lets a step pass though its tool failed, and so does a step that prints a server's log.
+// What is here decides whether such an error is why another step failed.
 
 var (
 	hidesFailure = lazy.New(`\| *tee\b|\| *(?:tail|head|grep|xcpretty|xcbeautify|\S*report)|\|\| *(?:true|echo|\w+=)|set \+e`)
+	printsLog    = lazy.New(`\b(?:cat|tail)\b[^\n>]*\.log\b|\b(?:docker|compose|kubectl|pm2)\b[^\n>]* logs\b`)
+	serverIsDown = lazy.New(`(?i)(?:refused|connect).*(?:localhost|127\.0\.0\.1|::1)|unhealthy|container \S+ exited` +
+		`|(?:not|never|failed to) (?:\w+ )?(?:ready|healthy|start)`)
 	onlyAnalyses = lazy.New(`(?i)mypy|pyright|noEmit|check|analy[sz]e`)
 	installs     = lazy.New(`\b(?:install|ci|restore|sync)\b`)
 )
@@ -20,8 +24,8 @@ var (
 // checkKinds are the failures of tools that make nothing for a later step to miss.
 var checkKinds = []rules.Kind{rules.Format, rules.Lint, rules.Test, rules.Snapshot, rules.Coverage, rules.Audit, rules.Policy}
 
-// withHiddenFailure looks above a step that names no failure of its own, for one that
-// a pipe let pass. That one leads if the failed step only shows its consequence.
+// withHiddenFailure looks beside a step that names no failure of its own, for one in
+// a step that passed. That one leads if the failed step only shows its consequence.
 func (j *jobReader) withHiddenFailure(steps []stepResult, lead int) ([]stepResult, int) {
 	failed := &steps[lead]
 	if failed.definite || failed.outcome != joblog.Failed || failed.Class != rules.Code && failed.Kind != rules.Silent {
@@ -46,6 +50,9 @@ func (j *jobReader) withHiddenFailure(steps []stepResult, lead int) ([]stepResul
 // followsFrom reports whether a step failed because it passes a hidden failure on, or lacks what the other was to make.
 func (s stepResult) followsFrom(hidden stepResult) bool {
 	switch {
+	case printsLog.MatchString(hidden.Step.Command) && hidden.Step.Line > s.Step.Line:
+		// Servers log outages that they live through.
+		return hidden.Class != rules.Infra && (!s.explains() || serverIsDown.MatchString(s.Cause.Text))
 	case !s.isConsequence():
 		return false
 	case hidden.Class.Excused():

@@ -5,7 +5,6 @@ import (
 
 	"whyred/rules"
 	"whyred/rules/joblog"
-	"whyred/rules/lazy"
 	"whyred/rules/match"
 )
 
@@ -49,17 +48,13 @@ type jobReader struct {
 
 	steps   []stepResult
 	latest  *joblog.Step   // the last failed step past maxFailedSteps, or the budget
-	piped   []*joblog.Step // the ends of the last steps that passed, but whose scripts can hide a failure
+	piped   []*joblog.Step // the ends of the last steps that passed, but whose scripts can hide a failure or print a log
 	skipped bool           // some failed step was not read
 	kept    int            // lines of the current step that survived thinning
 	lossy   bool           // the current step lost lines that were not examined
 	// lastRead means that the step which ended last is the last of steps.
 	lastRead bool
 }
-
-// runsAfterFailure matches steps that often run after a failure too, so they do not show that the job went on.
-var runsAfterFailure = lazy.New(`(?i)upload|artifact|report|codecov|coveralls|summary|comment|notif|slack|clean|teardown` +
-	`|\blogs?\b|\bdown\b|\bstop\b|\bkill|cache|annotat|publish|^(?:echo|cat|ls|rm|exit)\b|github-script`)
 
 // StepEnded reads a step that may have failed.
 func (j *jobReader) StepEnded(step *joblog.Step) {
@@ -85,14 +80,14 @@ func (j *jobReader) mayReadStep() bool {
 func (j *jobReader) notePassed(step *joblog.Step) {
 	const pipedSteps, pipedBytes = 3, 128 << 10
 	n := len(j.steps)
-	if n == 0 && step.Len() > 0 && hidesFailure.MatchString(step.Command) {
+	if step.Len() > 0 && (n == 0 && hidesFailure.MatchString(step.Command) || printsLog.MatchString(step.Command)) {
 		var oldest *joblog.Step
 		if len(j.piped) == pipedSteps {
 			oldest, j.piped = j.piped[0], j.piped[1:]
 		}
 		j.piped = append(j.piped, step.Tail(pipedBytes, oldest))
 	}
-	if n > 0 && n < maxFailedSteps && !step.Cleanup && step.Script() != "" && !runsAfterFailure.MatchString(step.Script()) {
+	if n > 0 && n < maxFailedSteps && !step.Cleanup && step.Script() != "" && isOrdinaryWork(step.Script()) {
 		j.steps[n-1].passedAfter++
 	}
 }
@@ -114,10 +109,10 @@ func (j *jobReader) JobEnded(job joblog.Job) {
 	}
 	result := jobResult{JobFinding: JobFinding{Job: j.engine.show(job.Name, maxNameChars), Finding: noFailure()}, ran: job.Ran}
 	if steps := likelyFailedSteps(withoutTolerated(j.steps, j.failedFrom)); len(steps) > 0 {
-		lead := leadingStep(steps)
+		lead := leadingStep(steps, j.failedFrom)
 		result.outcome = steps[lead].outcome
 		steps, lead = j.withHiddenFailure(steps, lead)
-		if !j.forHistory && mayBeTolerated(steps, lead) {
+		if mayBeTolerated(steps, lead) && (!j.forHistory || steps[lead].startedBefore(j.failedFrom)) {
 			steps[lead].doubt("the job may have tolerated this step: a later one failed for another reason")
 		}
 		result.Finding = combine(steps, lead)

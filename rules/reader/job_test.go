@@ -16,12 +16,15 @@ import (
 )
 
 const (
-	typeError = "src/tax.ts(4,7): error TS2304: Cannot find name 'rate'."
-	lintError = "src/tax.js\n  4:7  error  'rate' is not defined  no-undef"
-	dnsError  = "curl: (6) Could not resolve host: files.example.org"
-	noFile    = "cp: cannot stat 'dist/a.js': No such file or directory"
-	noReport  = "##[error]No files were found with the provided path: dist. No artifacts will be uploaded."
-	cleanup   = "Post job cleanup.\nCleaning up orphan processes\n"
+	typeError  = "src/tax.ts(4,7): error TS2304: Cannot find name 'rate'."
+	lintError  = "src/tax.js\n  4:7  error  'rate' is not defined  no-undef"
+	dnsError   = "curl: (6) Could not resolve host: files.example.org"
+	noFile     = "cp: cannot stat 'dist/a.js': No such file or directory"
+	staleLock  = "npm error `npm ci` can only install packages when your package.json and package-lock.json are in sync."
+	noModule   = "Traceback (most recent call last):\n  File \"app.py\", line 1, in <module>\nModuleNotFoundError: No module named 'flask'"
+	serverDown = "curl: (7) Failed to connect to localhost port 3000 after 0 ms: Couldn't connect to server"
+	noReport   = "##[error]No files were found with the provided path: dist. No artifacts will be uploaded."
+	cleanup    = "Post job cleanup.\nCleaning up orphan processes\n"
 )
 
 func read(t testing.TB, log string) rules.Finding {
@@ -113,6 +116,16 @@ func TestStepThatReallyFailed(t *testing.T) {
 			"code/", "Accuracy", 1},
 		{"a crash on a refused reply", failedStep("python rates.py", "attempt 3 got HTTP 429: slow down\nTraceback (most recent call last):\n"+
 			"  File \"rates.py\", line 7, in <module>\n    rows[0]\nKeyError: 0"), "infra/rate-limit", "429", 0},
+		{"tests ran after a linter failed", failedStep("npx eslint .", lintError) + failedStep("go test", goFailure("TestTax", "wrong")),
+			"code/test", "wrong", 2},
+		{"an install that has a fallback", failedStep("npm ci || npm install\nnpx tsc", staleLock+"\n"+typeError), "code/type", "TS2304", 1},
+		{"one that has none", failedStep("npm ci || exit 1", staleLock), "code/lockfile", "in sync", 1},
+		{"a server's log says why it is down", failedStep("./wait", serverDown) + step("cat app.log", noModule),
+			"code/dependency", "flask", 2},
+		{"a server's log beside another error", failedStep("./pack", "error: the icon is too wide") + step("cat app.log", noModule),
+			"code/", "too wide", 1},
+		{"a server's outage may not be why it is down", failedStep("./wait", serverDown) + step("cat app.log", dnsError),
+			"code/", "localhost", 1},
 		{"a wrapper's last word", failedStep("./pack", "the icon cannot be read\nToo many retries."), "code/other", "icon", 1},
 		{"tolerated in an action", failedStep("npx tsc", typeError) + "##[end-action outcome=failure;conclusion=success]\n" +
 			failedStep("./fetch", dnsError), "infra/network", "resolve host", 0},
@@ -291,12 +304,16 @@ func TestAStepThatTheJobTolerated(t *testing.T) {
 	}{
 		"an outage follows": {failedStep("./fetch", dnsError), failedFrom, "infra/network guess", "code/lint guess"},
 		"a script of its own judges it": {
-			failedStep("python judge.py", "ERROR: 1 check did not pass: lint"), failedFrom, "code/lint sure", "code/lint guess"},
+			failedStep("python judge.py", "ERROR: 1 check did not pass: lint"), failedFrom, "code/lint guess", "code/lint guess"},
+		"a file is missing afterwards": {
+			failedStep("echo Packing\ncp dist/a.js site", noFile), failedFrom, "code/workflow sure", "code/workflow sure"},
+		"a file is missing after it failed the job": {
+			failedStep("cp dist/a.js site", noFile), failedFrom.Add(-4 * time.Second), "code/lint sure", "code/workflow sure"},
 		"its report is refused": {
 			failedStep("gh pr comment -F out.md", "HTTP 403: Resource not accessible by integration"), failedFrom,
 			"code/lint sure", "code/lint sure"},
 		"an outage, and then its gate": {
-			failedStep("./fetch", dnsError) + failedStep("exit 1", "Tests failed"), failedFrom, "code/lint sure", "code/lint guess"},
+			failedStep("./fetch", dnsError) + failedStep("exit 1", "Tests failed"), failedFrom, "code/lint guess", "code/lint guess"},
 		"GitHub rounded its start up": {
 			failedStep("./fetch", dnsError), failedFrom.Add(-3 * time.Second), "code/lint sure", "code/lint guess"},
 		"another error follows": {failedStep("npx tsc", typeError), failedFrom, "code/type sure", "code/lint sure"},
@@ -307,7 +324,7 @@ func TestAStepThatTheJobTolerated(t *testing.T) {
 		"a clean-up fails after it failed the job": {
 			"Post job cleanup.\n##[error]" + dnsError + "\n", failedFrom.Add(-4 * time.Second), "code/lint sure", "code/lint sure"},
 		"a last step only reports it": {failedStep(gate, "❌ The linter is unhappy"), failedFrom, "code/lint sure", "code/lint sure"},
-		"the times fit no step":       {failedStep("./fetch", dnsError), failedFrom.Add(time.Hour), "code/lint sure", "code/lint guess"},
+		"the times fit no step":       {failedStep("./fetch", dnsError), failedFrom.Add(time.Hour), "code/lint guess", "code/lint guess"},
 	} {
 		log := lint + stamped("", c.later)
 		f, saved := must(engine(t).ReadJob(strings.NewReader(log), c.from)), must(engine(t).ReadSaved(strings.NewReader(log)))[0]

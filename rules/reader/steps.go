@@ -35,16 +35,43 @@ func (s stepResult) lacksFile() bool {
 
 // failsByItself reports whether the step failed at ordinary work, and neither reports on an earlier step nor passes on its result.
 func (s stepResult) failsByItself() bool {
-	reports := runsAfterFailure.MatchString(s.Step.Command+s.Step.Action) || reportsOutcome.MatchString(s.Step.Command)
-	return s.outcome == joblog.Failed && (s.definite || !s.isConsequence() && !reports)
+	return s.outcome == joblog.Failed && (s.definite || !s.isConsequence() && s.doesOrdinaryWork())
+}
+
+func (s stepResult) doesOrdinaryWork() bool {
+	return isOrdinaryWork(s.Step.Command+s.Step.Action) && !reportsOutcome.MatchString(s.Step.Command)
+}
+
+var (
+	// runsAfterFailure matches steps that often run after a failure too, so they do not show that the job went on.
+	runsAfterFailure = lazy.New(`(?i)upload|artifact|report|codecov|coveralls|summary|comment|notif|slack|clean|teardown` +
+		`|\blogs?\b|\bdown\b|\bstop\b|\bkill|cache|annotat|publish|^(?:echo|cat|ls|rm|exit)\b|github-script`)
+	banner = lazy.New(`^(?:(?:echo [^\n>|&;]*|#[^\n]*)?\n)+`)
+)
+
+// isOrdinaryWork goes by a step's action, or by its script less the banner that it opens with.
+func isOrdinaryWork(script string) bool {
+	return !runsAfterFailure.MatchString(banner.Replace(script, ""))
+}
+
+// isAdvisory reports whether the step failed in a way that workflows often only warn of.
+func (s stepResult) isAdvisory() bool {
+	return slices.Contains([]rules.Kind{rules.Format, rules.Lint, rules.Type, rules.Audit, rules.Coverage}, s.Kind)
+}
+
+// startedBefore allows for GitHub's times, which have no fractions.
+func (s stepResult) startedBefore(t time.Time) bool { return s.started.Before(t.Add(-time.Second)) }
+
+// mayHavePassed is false if GitHub says that this step, or one before it, failed the job.
+func (s stepResult) mayHavePassed(failedFrom time.Time) bool {
+	return failedFrom.IsZero() || s.startedBefore(failedFrom)
 }
 
 // withoutTolerated drops the steps that failed before the one that failed the job started. A workflow often lets a
 // step go on only to fail on its outcome at the end, so they stay unless every later failure is a rule's, and its step's own.
 // An outside error is then only a guess: it may have kept such a last step from running.
 func withoutTolerated(steps []stepResult, failedFrom time.Time) []stepResult {
-	const slack = time.Second // GitHub's times have no fractions
-	first := slices.IndexFunc(steps, func(s stepResult) bool { return !s.started.Before(failedFrom.Add(-slack)) })
+	first := slices.IndexFunc(steps, func(s stepResult) bool { return !s.startedBefore(failedFrom) })
 	if first <= 0 {
 		return steps
 	}
@@ -54,7 +81,9 @@ func withoutTolerated(steps []stepResult, failedFrom time.Time) []stepResult {
 	later := slices.DeleteFunc(slices.Clone(steps[first:]), func(s stepResult) bool {
 		return s.outcome != joblog.Failed || s.fallout && s.Step.Command == "" // such as an upload with nothing to send
 	})
-	mayPassOn := func(s stepResult) bool { return !s.failsByItself() || !s.definite && !s.Sure }
+	mayPassOn := func(s stepResult) bool {
+		return !s.failsByItself() && !s.outweighs(steps[first-1]) || !s.definite && !s.Sure
+	}
 	if len(later) == 0 || slices.ContainsFunc(later, mayPassOn) {
 		return steps
 	}
@@ -87,12 +116,12 @@ func likelyFailedSteps(steps []stepResult) []stepResult {
 }
 
 // leadingStep picks the step that really failed. That is the first, unless a later one displaces it.
-func leadingStep(steps []stepResult) int {
+func leadingStep(steps []stepResult, failedFrom time.Time) int {
 	lead := 0
 	for i, s := range steps {
 		// The job went on with its ordinary work, so it tolerated the failure.
 		tolerated := slices.ContainsFunc(steps[lead:i], func(s stepResult) bool { return s.passedAfter > 0 })
-		if s.explains() && s.displaces(steps[lead], tolerated) {
+		if s.explains() && (s.displaces(steps[lead], tolerated) || steps[lead].mayHavePassed(failedFrom) && s.outweighs(steps[lead])) {
 			lead = i
 		}
 	}
@@ -107,6 +136,13 @@ func (s stepResult) displaces(earlier stepResult, tolerated bool) bool {
 		return true
 	}
 	return earlier.fallout && earlier.Class != rules.Unknown && s.ruled
+}
+
+// outweighs reports whether a step's own code failure follows one that the job may only have warned of.
+// An error that no rule knows may be a script's verdict on that one.
+func (s stepResult) outweighs(earlier stepResult) bool {
+	ownFailure := s.Class == rules.Code && s.outcome == joblog.Failed && (s.definite || s.ruled && s.doesOrdinaryWork())
+	return ownFailure && earlier.isAdvisory() && !s.isAdvisory()
 }
 
 // combine makes one finding of the leading step and the other steps' code failures.
@@ -148,8 +184,7 @@ func withOtherFailures(f rules.Finding, steps []stepResult, lead int) rules.Find
 
 // addsNoFailure reports whether a step other than the leading one adds no failure to the job's.
 func (s stepResult) addsNoFailure(afterLead bool) bool {
-	script := s.Step.Command
-	echoes := s.fallout && afterLead && (script == "" || runsAfterFailure.MatchString(script) || reportsOutcome.MatchString(script))
+	echoes := s.fallout && afterLead && (s.Step.Command == "" || !s.doesOrdinaryWork())
 	// An action may mark lines as errors, and pass.
 	passed := !s.ruled && s.passedAfter > 0 && s.Step.Action != ""
 	return s.Kind == rules.Gate || echoes || passed
