@@ -22,6 +22,7 @@ const (
 	recoveryWords
 	successWords
 	giveUpWords
+	skipWords
 )
 
 const givingUp = "too many retries|retries exhausted|giving up|gave up|attempts failed|retries failed|max retries|" +
@@ -35,10 +36,10 @@ var vocabularies = map[cues]string{
 		"❌|✖|✗|✘|⨯|☒|🚫|⛔|🛑|💥|🚨|ÔØî|Γ¥î|â\u009dŒ",
 	troubleWords: "error|fail|exception|cannot|can't|could not|couldn't|unable to|not found|no such|doesn't exist|denied|invalid|" +
 		"missing|unexpected|undefined|unrecognized|unknown |illegal|refused|rejected|not allowed|not supported|unsupported|exceed|" +
-		"mismatch|timed out|aborted|violat|broken|not defined|not available|did not|does not|is not |are not |conflict|" +
+		"mismatch|timed out|aborted|violat|broken|not defined|not available|unavailable|did not|does not|is not |are not |conflict|" +
 		"out of date|out of sync|not ok|killed|crash|unhealthy|corrupt|malformed|incorrect|incompatible|forbidden|already in use|" +
 		"already exists|errno|not permitted|not installed|not set|lacks |connection lost|错误|失败|錯誤|失敗|エラー|오류|실패|ошибка|Ошибка|fehler|" +
-		"erreur|échec|falha|falló",
+		"erreur|échec|falha|falló|未通过",
 	demandWords: "must |should |expected|required|requires|wrong|bad |too |differ|outdated|not |no |n't |problem|timeout|neither |" +
 		"needs |instead|limit|quota|budget",
 	closingWords: givingUp + "|one or more|see above|errors above|output above|logs above|log above|previous error|error occurred,|" +
@@ -48,6 +49,7 @@ var vocabularies = map[cues]string{
 	recoveryWords: "retrying|will retry|retry \\d|trying again|trying the next|trying another|falling back|using the bundled|" +
 		"using bundled|using cached|using the cached|using a cached|using local|using the local|fallback|succeeded|successfully|" +
 		"downloaded|continuing|ignoring|ignored",
+	skipWords:    "skipping|ignoring|continuing|non-fatal|non-blocking|跳过|忽略|건너뜀|スキップ|ignorad|ignoriert|übersprungen|пропуск",
 	giveUpWords:  givingUp,
 	successWords: "success|succeeded|passed|completed|finished|done |✓|✔|✅",
 }
@@ -99,7 +101,8 @@ var genericWords = strings.Fields(`
 	error errors fail fails failed failing failure failures fatal found occurred exit exited code status non zero returned
 	build test tests check checks step job task command script process run lint validation
 	something went wrong s please fix log logs output
-	completed finished passed skipped warning warnings files total ms`)
+	completed finished passed skipped warning warnings files total ms
+	成功 失败 错误 个 실패 성공 失敗 件`)
 
 // logTag names who prints a line, not what is wrong.
 var logTag = lazy.New(`\[[a-z-]+\] `)
@@ -108,7 +111,7 @@ var logTag = lazy.New(`\[[a-z-]+\] `)
 func isGeneric(text []byte) bool {
 	specific := 0
 	text = []byte(logTag.Replace(string(text[:min(len(text), 200)]), " "))
-	for word := range bytes.FieldsFuncSeq(bytes.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' }) {
+	for word := range bytes.FieldsFuncSeq(bytes.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
 		if !slices.Contains(genericWords, string(word)) {
 			if specific++; specific == 2 {
 				return false

@@ -46,18 +46,28 @@ var deciders = []decider{
 // A step holds what the deciders share, each part worked out once.
 type step struct {
 	*match.Matcher
-	code    []*match.Hit // what the rules of class code found, each failure once
-	totals  []*match.Hit // with the signs that a tool stopped early
-	lines   map[int]*line
-	ranking []Candidate
-	ranked  bool
-	kinds   []topic.Guess
+	tolerance tolerance
+	code      []*match.Hit // what the rules of class code found, each failure once
+	totals    []*match.Hit // with the signs that a tool stopped early
+	lines     map[int]*line
+	ranking   []Candidate
+	ranked    bool
+	kinds     []topic.Guess
 }
 
 // Step diagnoses the step that a matcher holds.
 func Step(m *match.Matcher) Diagnosis {
-	s := &step{Matcher: m, lines: map[int]*line{}, totals: m.All(isTotals)}
-	s.code = s.codeHits()
+	if t := toleranceOf(m); t.any() {
+		if d := diagnose(m, t); d.standsAlone() {
+			return d
+		}
+	}
+	return diagnose(m, tolerance{})
+}
+
+func diagnose(m *match.Matcher, t tolerance) Diagnosis {
+	s := &step{Matcher: m, tolerance: t, lines: map[int]*line{}, totals: m.All(isTotals)}
+	s.code = slices.DeleteFunc(s.codeHits(), func(h *match.Hit) bool { return s.isTolerated(h.At, h) })
 	d := Diagnosis{step: s, Doubt: "no line looks like an error"}
 	for _, decider := range deciders {
 		hits := decider.decide(s)

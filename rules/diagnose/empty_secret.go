@@ -18,7 +18,7 @@ var (
 	// malformedValue is what parsers say of an empty text, and refusedRequest what a service says of a request with a part left out.
 	malformedValue = lazy.New(`(?i)\(char 0\)|end of JSON input|(?:failed|unable|not) (?:to )?(?:parse|decode|deserialize) ` +
 		`(?:\w+ ){0,2}(?:JSON|key|URL|token)\b|(?:invalid|malformed) (?:\w+ )?(?:scheme|ur[li]|endpoint|connection string|PEM|dsn)\b`)
-	refusedRequest = lazy.New(`(?i)(?:error|status|code|HTTP)\W{1,3}40[04]\b`)
+	refusedRequest = lazy.New(`(?i)(?:error|status|code|HTTP)\W{1,3}40[04]\b|authorization|bearer`)
 )
 
 var emptySecretRule = &pack.Rule{

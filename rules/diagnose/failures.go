@@ -26,7 +26,8 @@ func (s *step) codeHits() []*match.Hit {
 }
 
 // installsWithoutLock is a script that falls back on a plain install, and so gets past a stale lockfile.
-var installsWithoutLock = lazy.New(`(?:\bci\b|--frozen|--immutable|--locked)[^|\n]*\|\|[^\n]*\b(?:install|i|sync)\b`)
+var installsWithoutLock = lazy.New(`(?:\bci\b|--frozen|--immutable|--locked)[^|\n]*` +
+	`(?:\|\|[^\n]*|; then(?s:.*)\belse\b(?s:.*))\b(?:install|i|sync)\b`)
 
 // withoutRepeats drops what matched inside a failing test's report, or on a
 // line that another diagnostic has taken as its own.

@@ -70,7 +70,7 @@ func (s *step) guessOutsideError(lead *match.Hit) *match.Hit {
 	}
 	for _, l := range s.neighbours(lead) {
 		h := s.Claim(noRule, l.index, nil)
-		if topic := s.Topic(h, wanted); topic != nil && topic.Rule.Priority >= 0 && !s.after(h).recovered {
+		if topic := s.Topic(h, wanted); topic != nil && topic.Rule.Priority >= 0 && !s.after(h).recovered && !s.workedBetween(h, lead) {
 			return topic
 		}
 	}
@@ -113,4 +113,10 @@ func (s *step) neighbours(lead *match.Hit) []*line {
 		}
 	}
 	return all
+}
+
+// workedBetween reports whether the step went on with ordinary work from one error to a later one.
+func (s *step) workedBetween(earlier, later *match.Hit) bool {
+	const few = 4
+	return s.after(earlier).ordinary-s.after(later).ordinary > few
 }

@@ -70,7 +70,7 @@ func (s *step) examine(i int) *line {
 		return l
 	}
 	l.marked = s.startsMarkedError(l)
-	if l.hit = s.On(i, (*pack.Rule).IsRanked); l.hit == nil && !l.marked && (stackFrame.Match(text) || isDumpLine(text) && wordlessField.Match(text)) {
+	if l.hit = s.On(i, (*pack.Rule).IsRanked); l.hit == nil && !l.marked && isTrace(text) {
 		l.frame = true
 		return l
 	}
@@ -79,6 +79,10 @@ func (s *step) examine(i int) *line {
 		s.grade(l, text)
 	}
 	return l
+}
+
+func isTrace(text []byte) bool {
+	return stackFrame.Match(text) || isDumpLine(text) && wordlessField.Match(text)
 }
 
 // cuesOfLine corrects a line's cues by what single words cannot show.

@@ -66,9 +66,13 @@ func (s *step) rank() []Candidate {
 		return s.ranking
 	}
 	s.ranked = true
-	seen := map[string]bool{}
+	seen, amongTicks := map[string]bool{}, s.endsInTicks()
 	for _, at := range slices.Backward(s.candidateLines()) {
+		if s.isTolerated(at.index, at.hit) {
+			continue
+		}
 		at.repeated, seen[string(at.text)] = seen[string(at.text)], true
+		at.amongTicks = amongTicks
 		c := Candidate{Line: at.index, lineContext: at}
 		for _, signal := range signals {
 			c.Score += float64(signal.weight) * signal.value(at)
@@ -77,6 +81,18 @@ func (s *step) rank() []Candidate {
 	}
 	slices.SortStableFunc(s.ranking, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return s.ranking
+}
+
+// endsInTicks reports whether the step's last lines list several checks that passed.
+func (s *step) endsInTicks() bool {
+	const reach, several = 40, 2
+	ticks := 0
+	for i := max(0, s.Len()-reach); i < s.Len(); i++ {
+		if tick.Match(s.Text(i)) {
+			ticks++
+		}
+	}
+	return ticks >= several
 }
 
 var noLine = &line{empty: true}

@@ -18,6 +18,7 @@ type lineContext struct {
 	// distance counts the later lines that are not indented, and ordinaryAfter those of them that look like no error.
 	distance, ordinaryAfter int
 	repeated                bool // an earlier line has the same text
+	amongTicks              bool // some line near the step's end starts with a tick
 }
 
 // A signal speaks for or against a line as the cause. Its value is 0 or 1, or a logarithm.
@@ -35,6 +36,8 @@ var signals = []signal{
 	{"words of demand", 17, says(demandWords)},
 	{"closing remark", -18, says(closingWords)},
 	{"words of success", -15, says(successWords)},
+	{"says that it goes on", -30, says(skipWords)},
+	{"a cross among ticks", 40, is((*lineContext).failsAmongPasses)},
 	{"marked by the runner", 19, is(func(s *lineContext) bool { return s.marked })},
 	{"file and line", 7, is(func(s *lineContext) bool { return s.located })},
 	{"names a path", 13, matches(`\w/[\w.-]+\.[a-z]\w*`)},
@@ -92,4 +95,11 @@ func (l *line) role() pack.Role {
 // underHeading reports whether the line above announces an error and leaves it to this one to say which.
 func (s *lineContext) underHeading() bool {
 	return s.above.severity > harmless && bytes.HasSuffix(s.aboveText, []byte(":"))
+}
+
+var tick, cross = lazy.New(`^\s*[✓✔√]`), lazy.New(`^\s*[✗✘✖✕❌] `)
+
+// failsAmongPasses knows a script's own list of checks, in which other errors are most likely what the passing ones provoked.
+func (s *lineContext) failsAmongPasses() bool {
+	return s.amongTicks && !s.generic && cross.Match(s.text)
 }

@@ -95,7 +95,9 @@ func withoutTolerated(steps []stepResult, failedFrom time.Time) []stepResult {
 
 // mayBeTolerated reports whether ordinary work ran after the leading step, and failed in a way that shows no fault of the code.
 func mayBeTolerated(steps []stepResult, lead int) bool {
-	return steps[lead].definite && slices.ContainsFunc(steps[lead+1:], func(s stepResult) bool { return s.failsByItself() && !s.definite })
+	return slices.ContainsFunc(steps[lead+1:], func(s stepResult) bool {
+		return s.failsByItself() && !s.definite && s.Kind != steps[lead].Kind
+	})
 }
 
 // doubt makes a step's finding a guess.
@@ -142,7 +144,7 @@ func (s stepResult) displaces(earlier stepResult, tolerated bool) bool {
 // An error that no rule knows may be a script's verdict on that one.
 func (s stepResult) outweighs(earlier stepResult) bool {
 	ownFailure := s.Class == rules.Code && s.outcome == joblog.Failed && (s.definite || s.ruled && s.doesOrdinaryWork())
-	return ownFailure && earlier.isAdvisory() && !s.isAdvisory()
+	return ownFailure && !s.isAdvisory() && (earlier.isAdvisory() || earlier.Kind == rules.Workflow && s.failsByItself())
 }
 
 // combine makes one finding of the leading step and the other steps' code failures.
