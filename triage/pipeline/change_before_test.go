@@ -64,3 +64,38 @@ func TestAPushIsNotBlamedForThePushBefore(t *testing.T) {
 		})
 	}
 }
+
+func TestAPushThatSkipsTheCheckHidesNoCancelledOneBeforeIt(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	w.repo.Push(editsTheTest).Run(hub.Cancel(unit, hub.ByHand))
+	w.repo.Push(nil).Run(hub.Pass(lint))
+	run := w.repo.Push(nil).Run(unitFails(refund))
+	w.scan()
+	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.Unclear)
+}
+
+func TestBlameIsNotSureWhereBothPushesEditWhatFailed(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	w.repo.Push(editsTheTest).Run(hub.Cancel(unit, hub.ByHand))
+	run := w.repo.Push(hub.Files{refund.File: editsTheTest[refund.File] + "# checked\n"}).Run(unitFails(refund))
+	w.scan()
+	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.ProbablyYours)
+}
+
+func TestAPushIsNotSuspectedOfAHostThatThePushBeforeAdded(t *testing.T) {
+	addsHost := hub.Files{".npmrc": "registry=https://npm.corp.example.org/\n"}
+	unreachable := hub.Fail(unit, hub.Step{Command: "npm ci", Output: "npm error code ENOTFOUND\nnpm error network request to " +
+		"https://npm.corp.example.org/left-pad failed, reason: getaddrinfo ENOTFOUND npm.corp.example.org"})
+	for want, files := range map[triage.Whose][2]hub.Files{triage.NotYours: {addsHost, nil}, triage.ProbablyYours: {nil, addsHost}} {
+		t.Run(string(want), func(t *testing.T) {
+			w := newWorld(t)
+			w.greenBase()
+			w.repo.Push(files[0]).Run(hub.Cancel(unit, hub.ByHand))
+			run := w.repo.Push(files[1]).Run(unreachable)
+			w.scan()
+			equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, want)
+		})
+	}
+}

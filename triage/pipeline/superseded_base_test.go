@@ -237,7 +237,7 @@ func TestWithNoLaterPassADeletedBaseIsGivenUpOnAtOnce(t *testing.T) {
 
 // pullAfterSuperseded tests a pull request on the last of some pushes to main. The run
 // of each lasts so many minutes, in which some of its jobs end, until the next push cancels it.
-func (w *world) pullAfterSuperseded(minutes []int, ended ...hub.Plan) (*hub.Pull, *hub.Run) {
+func (w *world) pullAfterSuperseded(minutes []int, ended ...hub.Plan) *hub.Run {
 	var pr *hub.Pull
 	var run *hub.Run
 	last := w.repo.Push(nil).Trigger(hub.Trigger{Conclusion: "cancelled"}, bothRunning...)
@@ -252,13 +252,13 @@ func (w *world) pullAfterSuperseded(minutes []int, ended ...hub.Plan) (*hub.Pull
 		last.Cancel(hub.Superseded)
 		last = next
 	}
-	return pr, run.Finish(unitFails(refund))
+	return run.Finish(unitFails(refund))
 }
 
 func TestAFailureInsideASupersededRunOpensNoOther(t *testing.T) {
 	w := newWorld(t)
 	w.greenBase()
-	_, run := w.pullAfterSuperseded(slices.Repeat([]int{2}, 30), unitFails(refund))
+	run := w.pullAfterSuperseded(slices.Repeat([]int{2}, 30), unitFails(refund))
 	w.scan()
 	w.want(run.Job(unit), rules.BaseAlreadyRed)
 	equal(t, "logs read, and writes", []int{w.requests("/logs$"), w.writes()}, []int{2, 1})
@@ -268,7 +268,7 @@ func TestAFailureInsideASupersededRunOpensNoOther(t *testing.T) {
 func TestPastTheNearestSupersededRunsOnlyLongerOnesAreOpened(t *testing.T) {
 	w := newWorld(t)
 	w.greenBase()
-	_, run := w.pullAfterSuperseded([]int{3, 4, 3, 5, 3, 2, 3, 2, 4, 2})
+	run := w.pullAfterSuperseded([]int{3, 4, 3, 5, 3, 2, 3, 2, 4, 2})
 	w.scan()
 	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.ProbablyYours)
 	const ownAndOlderPass, nearest, longer = 2, 3, 1
@@ -280,7 +280,7 @@ func TestAKnownFailureCountsPastAnyNumberOfSupersededRuns(t *testing.T) {
 	w.greenBase()
 	s := w.supersede(bothRunning, plans(unitFails(refund)), unitFails(refund))
 	s.newer.Cancel(hub.ByHand)
-	_, run := w.pullAfterSuperseded(slices.Repeat([]int{2}, 22))
+	run := w.pullAfterSuperseded(slices.Repeat([]int{2}, 22))
 	w.scan()
 	w.want(run.Job(unit), rules.BaseAlreadyRed, s.base.Job(unit))
 }

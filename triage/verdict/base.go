@@ -24,8 +24,8 @@ type base struct {
 	name   string // for a sentence: "main", "the commit before"
 	// from is the commit at which the author's change starts, if known.
 	from string
-	// cutShort is the push, or the entry in the queue, before the job's, if its run ended
-	// badly with no result for the check. What it changed comes after from too.
+	// cutShort is the latest push, or entry in the queue, before the job's whose run ended badly
+	// with no result for the check. For a failure of code, what it changed comes after from too.
 	cutShort string
 	// ahead is the pull request whose entry in the merge queue gave the result.
 	ahead int
@@ -62,26 +62,38 @@ func (q *analysis) findBase() base {
 	queued := q.Run.Event == triage.MergeGroup
 	switch observed := b.state != triage.BaseNotObserved; {
 	case observed && (q.Run.PR == 0 || queued): // one push or entry can bring several commits
-		b.from = b.sha
-		if sha, runs := q.nearestWithRuns(from); sha != b.sha && !slices.ContainsFunc(runs, endedWell) {
-			b.cutShort = sha
+		b.from, b.cutShort = b.sha, q.nearestCutShort(from, b.sha)
+		if q.own.Class.Excused() { // it has no lines to follow from the result's commit
+			b.from = cmp.Or(b.cutShort, b.from)
 		}
 	case queued: // its parent may be the author's too
-		sha, _ := q.nearestWithRuns(from)
-		b.from = cmp.Or(sha, q.pull.BaseSHA)
+		b.from = cmp.Or(q.nearestWithRuns(from), q.pull.BaseSHA)
 	}
 	q.nameBase(&b)
 	return b
 }
 
 // nearestWithRuns finds where the push or the entry before ended: only its last commit is tested.
-func (q *analysis) nearestWithRuns(sha string) (string, []triage.Run) {
+func (q *analysis) nearestWithRuns(sha string) string {
 	for sha, runs := range q.ancestors(sha) {
 		if len(runs) > 0 {
-			return sha, runs
+			return sha
 		}
 	}
-	return "", nil
+	return ""
+}
+
+// nearestCutShort finds the latest push or entry since the check's result whose runs all ended badly.
+func (q *analysis) nearestCutShort(sha, result string) string {
+	for sha, runs := range q.ancestors(sha) {
+		if sha == result {
+			break
+		}
+		if len(runs) > 0 && !slices.ContainsFunc(runs, endedWell) {
+			return sha
+		}
+	}
+	return ""
 }
 
 func endedWell(r triage.Run) bool {

@@ -19,7 +19,7 @@ func (q *analysis) adviseOnBase() string {
 	branch := branchName(q.base.branch)
 	switch {
 	case !q.inPull():
-		return "This commit did not cause it. Mend the earlier commit that first failed this way."
+		return "This commit did not cause it. Fix or revert the earlier commit that first failed this way."
 	case q.Run.Event == triage.MergeGroup:
 		return "Queue it again once that is mended or has left the queue."
 	case q.isOpenPullHead() && q.recovered():

@@ -35,14 +35,20 @@ func (q *analysis) ownEditOf(f rules.Failure) (triage.FileChange, bool) {
 
 // untestedChangeBefore doubts blame for a push, or an entry in the queue, where the one before is as likely a cause.
 func untestedChangeBefore(q *analysis) *evidence {
-	if q.base.cutShort == "" || slices.ContainsFunc(q.open, func(f failure) bool {
-		_, edited := q.ownEditOf(f.Failure)
-		return edited
-	}) {
+	if q.base.cutShort == "" {
 		return nil
 	}
-	return newEvidence("The check has no result for the change before this one, %s, which may have brought the failure.",
-		shortSHA(q.base.cutShort)).pointingAway().atMost(triage.Unclear)
+	limit := triage.Unclear
+	for _, f := range q.open {
+		if file, edited := q.ownEditOf(f.Failure); edited {
+			if before := q.change(triage.Range{From: q.base.sha, To: q.base.cutShort}); !before.Partial && !before.Touches(file.Path) {
+				return nil
+			}
+			limit = triage.ProbablyYours // both edit it
+		}
+	}
+	return newEvidence("The check has no result for the earlier change %s, which may have brought the failure.",
+		shortSHA(q.base.cutShort)).pointingAway().atMost(limit)
 }
 
 // errorOnlyMoved limits blame where the base has each error as often, and only its line or its
@@ -256,8 +262,20 @@ func (c ownChange) isAdded(f triage.FileChange) bool {
 	return slices.Equal(c.q.changedLines().Edits[f.Path], patch.Edits{{At: 1, Added: f.Lines}})
 }
 
+// Move follows a line through the untested commits too, where the base's result is an ancestor's.
 func (c ownChange) Move(file string, line int) (int, bool) {
-	change := c.q.diff()
+	intact := true
+	if b := c.q.base; b.ancestor && b.from != b.sha {
+		if line, intact = c.q.moveLine(triage.Range{From: b.sha, To: b.from}, file, line); line == 0 {
+			return 0, false
+		}
+	}
+	moved, ok := c.q.moveLine(c.q.ownRange(), file, line)
+	return moved, ok && intact
+}
+
+func (q *analysis) moveLine(r triage.Range, file string, line int) (int, bool) {
+	change := q.change(r)
 	files := slices.DeleteFunc(slices.Clone(change.Files), func(f triage.FileChange) bool { return !f.Is(file) })
 	if len(files) > 1 { // several files end in that name
 		files = slices.DeleteFunc(files, func(f triage.FileChange) bool { return f.Path != file && f.Previous != file })
@@ -268,7 +286,7 @@ func (c ownChange) Move(file string, line int) (int, bool) {
 		return line, true
 	}
 	if len(files) > 0 {
-		if edits, known := c.q.changedLines().Edits[files[0].Path]; known {
+		if edits, known := q.facts.ChangedLines(r).Edits[files[0].Path]; known {
 			return edits.Move(line)
 		}
 	}
