@@ -164,14 +164,13 @@ func relateSameSignature(f, old rules.Failure, change Change) Relation {
 // samePlaces reports whether each of a failure's lines is one of the older failure's, moved by the change.
 func samePlaces(f, old rules.Failure, change Change) bool {
 	for _, place := range f.Traits.Places {
-		file := cmp.Or(place.File, f.File)
+		file := fileOf(place, f)
 		matches := func(was rules.Place) bool {
 			if was.File != place.File {
 				return false
 			}
-			if !change.MayEdit(file) {
-				// The two runs' bases may differ, and a test that fails further on has got no worse.
-				return f.Test == "" || place.Line > was.Line || place == was
+			if mayBeOnePlace(f, place, was) && !change.MayEdit(file) {
+				return true
 			}
 			moved, ok := change.Move(file, was.Line)
 			// A line that is rewritten and still has its diagnostic is no worse, but a test may now assert something else.
@@ -182,4 +181,18 @@ func samePlaces(f, old rules.Failure, change Change) bool {
 		}
 	}
 	return true
+}
+
+// mayBeOnePlace compares two lines of a file that the change leaves alone. The two runs' bases may differ, so a test may
+// fail further on if it shows the same values. With none, the change may have mended one assertion and broken the next.
+func mayBeOnePlace(f rules.Failure, here, was rules.Place) bool {
+	return here == was || f.Test == "" || here.Line > was.Line && wholeNumber().MatchString(StableText(f.Message))
+}
+
+// fileOf returns the file that a failure's place is in. Surefire's summary gives a method in its stead, as "CartTest.adds:12".
+func fileOf(place rules.Place, f rules.Failure) string {
+	if class, _, ok := strings.Cut(place.File, "."); ok && place.File == f.Test {
+		return class + ".java"
+	}
+	return cmp.Or(place.File, f.File)
 }
