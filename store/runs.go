@@ -56,6 +56,9 @@ func (tx *Tx) SaveRuns(listed []triage.Run) {
 		if !known || run.PR != old.PR {
 			tx.changeOrder(run)
 		}
+		if known && run.PR != old.PR {
+			tx.changeCausesOfRun(run.ID)
+		}
 		if known || !run.StartedAt.Before(pruned) { // or else it was dealt with, and deleted
 			tx.change(AboutAttempt, run.ID)
 		}

@@ -36,6 +36,11 @@ func (tx *Tx) MarkChecked(runID int64, etag string) {
 	tx.exec(`UPDATE runs SET etag = ?, checked_at = ? WHERE id = ?`, etag, seconds(tx.now), runID)
 }
 
+// MarkUnlisted notes that a run has gone from the list. Its CheckedAt is zero until it has been fetched.
+func (tx *Tx) MarkUnlisted(runID int64) {
+	tx.exec(`UPDATE runs SET checked_at = 0 WHERE id = ? AND checked_at > 0`, runID)
+}
+
 // StopWatching takes a run out of Watches, until a list shows that it has changed.
 func (tx *Tx) StopWatching(runID int64) {
 	tx.exec(`UPDATE runs SET etag = '', checked_at = -1 WHERE id = ?`, runID)

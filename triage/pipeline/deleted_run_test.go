@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"net/http"
 	"testing"
 
 	"whyred/fixtures/hub"
@@ -48,4 +49,18 @@ func TestARunThatOneListLeavesOutIsStillRunning(t *testing.T) {
 	w.repo.Unlist(run)
 	w.scan()
 	w.comment(pr).has("still running")
+}
+
+func TestADeletedRunIsAskedAfterAgainOnceAFaultHasPassed(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	pr := w.open()
+	run := pr.Run(unitFails(refund), hub.Running(lint))
+	w.scan()
+	run.Delete()
+	lift := w.Inject(hub.Fault{Path: `/runs/\d+$`, Status: http.StatusInternalServerError})
+	w.scanFails("500")
+	lift()
+	w.scan()
+	w.comment(pr).lacks("still running")
 }

@@ -38,10 +38,13 @@ func (w worker) unfinishedRuns(ctx context.Context) (map[int64]time.Time, error)
 // watching the runs that no longer matter, and returns those to fetch by id.
 func (w worker) planWatches(tx *store.Tx, poll feedUpdate) []store.Watch {
 	now, firstPage := w.db.Now(), tx.Cursor(store.RunFeed).Floor
+	for _, id := range poll.dropped { // stored, since an unchanged page will not show it again
+		tx.MarkUnlisted(id)
+	}
 	var unseen []store.Watch
 	var running []watchedRun
 	for _, watch := range w.watches(tx) {
-		x := watchedRun{Watch: watch, seen: watch.CreatedAt.After(poll.floor) && !slices.Contains(poll.dropped, watch.ID)}
+		x := watchedRun{Watch: watch, seen: watch.CreatedAt.After(poll.floor) && !watch.CheckedAt.IsZero()}
 		if watch.PR != 0 {
 			x.pull, _ = tx.Pull(watch.PR)
 		}
@@ -89,7 +92,7 @@ func (w worker) watch(ctx context.Context, due []store.Watch) error {
 
 // closeDeletedRun stops watching a run. One that had not been seen to end counts as cancelled, so that nothing waits for it.
 func closeDeletedRun(tx *store.Tx, runID int64) {
-	if run, _ := tx.Run(runID); run.Conclusion == triage.Unfinished {
+	if run, ok := tx.Run(runID); ok && run.Conclusion == triage.Unfinished {
 		run.Conclusion = triage.Cancelled
 		ended := slices.DeleteFunc(tx.Jobs(runID), func(j triage.Job) bool { return j.Conclusion == triage.Unfinished })
 		tx.SaveRuns([]triage.Run{run})
