@@ -10,6 +10,8 @@ const (
 	RunFeed     Feed = "runs"
 	PullFeed    Feed = "pulls"
 	CommentFeed Feed = "comments"
+	// FailedRunFeed is read no further than its first page. Its cursor holds the ETag and, as Confirmed, when it was asked for.
+	FailedRunFeed Feed = "failed runs"
 )
 
 // A Cursor says how much of a feed is stored: everything from Oldest to Newest.

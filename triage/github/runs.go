@@ -15,7 +15,16 @@ import (
 // Runs returns a page of runs, newest first. The list is unfiltered, because a
 // filtered one stops at 1,000 runs and can be stale for days.
 func (c *Client) Runs(ctx context.Context, repo triage.Repo, page int, etag string) (Page[triage.Run], error) {
-	path := fmt.Sprintf("repos/%s/actions/runs?exclude_pull_requests=true&per_page=%d&page=%d", repo.Name, pageSize, page)
+	return c.listRuns(ctx, repo, fmt.Sprint("page=", page), etag)
+}
+
+// FailedRuns returns the newest page of the runs whose latest attempt failed. It can be stale.
+func (c *Client) FailedRuns(ctx context.Context, repo triage.Repo, etag string) (Page[triage.Run], error) {
+	return c.listRuns(ctx, repo, "status=failure", etag)
+}
+
+func (c *Client) listRuns(ctx context.Context, repo triage.Repo, query, etag string) (Page[triage.Run], error) {
+	path := fmt.Sprintf("repos/%s/actions/runs?exclude_pull_requests=true&per_page=%d&%s", repo.Name, pageSize, query)
 	result, _, err := getList(ctx, c, repo.Owner(), path, etag, "workflow_runs", c.toRun)
 	if err != nil {
 		return result, fmt.Errorf("list runs: %w", err)

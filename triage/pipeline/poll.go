@@ -70,7 +70,7 @@ func (w worker) poll(ctx context.Context) error {
 	if failed == nil {
 		w.count(func(s *Stats) { s.LastPoll = w.db.Now() })
 	}
-	return cmp.Or(failed, unchecked, w.watch(ctx, due))
+	return cmp.Or(failed, unchecked, w.watch(ctx, due), w.findFailedReruns(ctx, found[0].changed))
 }
 
 // readFeeds returns each feed's update, the runs' first. It returns none if the runs or the pull

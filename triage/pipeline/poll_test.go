@@ -206,3 +206,22 @@ func TestNewRulesAreNoHindsight(t *testing.T) {
 	w.scan()
 	equal(t, "first class", w.want(run.Job(unit), rules.Infra).FirstClass, rules.Infra)
 }
+
+func TestAGreenRunThatIsRerunToRedIsFoundPastTheFirstPage(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	pr := w.open()
+	run := pr.Run(hub.Pass(unit))
+	w.greenRuns(130)
+	w.scan()
+	w.scan()
+	w.scan()
+	run.Rerun(unitFails(refund))
+	w.scanAfter(5 * time.Minute)
+	w.comment(pr).has(refund.Name, "passed", "same code")
+
+	w.scan()
+	w.ForgetRequests()
+	w.scanAfter(3 * day)
+	equal(t, "quota spent once it is quiet", w.spent(), 0)
+}
