@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func (a *app) handoffTask(ctx context.Context, text string) (task handoff.Task, 
 	if t.link.JobID != 0 || t.number != 0 && !strings.Contains(text, "#") {
 		var stored query.Audit
 		if stored, notStored = a.storedCase(ctx, text); notStored == nil {
-			return a.handoffStored(stored.Case)
+			return a.handoffStored(stored)
 		}
 	}
 	d, err := a.diagnose(ctx, t)
@@ -65,12 +66,21 @@ func (a *app) handoffTask(ctx context.Context, text string) (task handoff.Task, 
 	return a.handoffDiagnosis(d, err)
 }
 
-func (a *app) handoffStored(c triage.Case) (task handoff.Task, note string, err error) {
+func (a *app) handoffStored(c query.Audit) (task handoff.Task, note string, err error) {
 	if c.Outcome != triage.StillOpen {
 		note = fmt.Sprintf("this failure has already ended (%s), so the task may be out of date", c.Outcome)
 	}
-	task, err = handoff.For(c, a.config.Tractability)
-	return task, note, err
+	task, err = handoff.ForBranch(c.Case, c.Origin, a.config.Tractability)
+	return task, cmp.Or(note, noteOnRedBranch(task)), err
+}
+
+// noteOnRedBranch says why a failure that is not its commit's fault has a task all the same.
+func noteOnRedBranch(task handoff.Task) string {
+	if !task.Context.Whose.Excuses() {
+		return ""
+	}
+	return fmt.Sprintf("This failure began with %s; the task is to fix it at %.7s.",
+		cmp.Or(fmt.Sprintf("%.7s", task.Context.FirstFailedSHA), "an earlier commit"), task.Context.HeadSHA)
 }
 
 // handoffDiagnosis makes the task for a diagnosis. It refuses one that an error cut short,
@@ -87,6 +97,9 @@ func (a *app) handoffDiagnosis(d diagnosis, fault error) (task handoff.Task, not
 	}
 	task, left, err := handoff.ForMostSuitable(d.Cases, a.config.Tractability)
 	notes := d.Notes
+	if red := noteOnRedBranch(task); red != "" {
+		notes = append(notes, red)
+	}
 	if len(left) > 0 {
 		notes = append(notes, "Also red, and not part of this task: "+strings.Join(left, ", ")+".")
 	}

@@ -146,6 +146,12 @@ func onGitHub(ts *testscript.TestScript, _ bool, args []string) {
 	case "repeat":
 		w.Advance(time.Second)
 		ts.Setenv("REPEAT", fmt.Sprint(w.shop.Open(hub.Proposal{}).Run(hub.Fail("lint", tool.ESLint(lintProblem))).Job("lint").ID))
+	case "stay-red":
+		red := hub.Fail("lint", tool.ESLint(lintProblem))
+		w.shop.Push(hub.Files{lintProblem.File: "let total = 1\n"}).Run(red)
+		latest := w.shop.Push(nil).Run(red).Job("lint")
+		ts.Setenv("LATEST", fmt.Sprint(latest.ID))
+		ts.Setenv("LATEST_URL", latest.URL())
 	case "close":
 		w.pull.Close()
 	case "fix":

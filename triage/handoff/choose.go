@@ -15,6 +15,9 @@ import (
 // that failed for other causes. If no failure suits, the error says why for each.
 func ForMostSuitable(cases []triage.Case, p rules.Profile) (task Task, otherChecks []string, err error) {
 	tier := func(c triage.Case) int {
+		if isBranchStillRed(c, triage.Case{}) {
+			c.Verdict = asOwn(c.Verdict)
+		}
 		return slices.Index(rules.Tiers, p.Tier(c.Verdict.Class, c.Verdict.Kind, c.Verdict.Tractability))
 	}
 	cases = slices.SortedStableFunc(slices.Values(cases), func(a, b triage.Case) int {

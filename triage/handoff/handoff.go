@@ -34,6 +34,8 @@ type Context struct {
 	Tractability rules.Tractability `json:"tractability"`
 	Whose        triage.Whose       `json:"whose"`
 	Outcome      triage.Outcome     `json:"outcome"`
+	// FirstFailedSHA is the earlier commit of the branch with which the failure began, if that is known.
+	FirstFailedSHA string `json:"first_failed_sha,omitempty"`
 	// Files lists the files that the log blames and the agent may change.
 	Files       []string  `json:"files"`
 	OutOfBounds []string  `json:"out_of_bounds"`
@@ -64,12 +66,24 @@ type Failure struct {
 
 // For makes the task, or says why the failure is not one for an agent.
 func For(c triage.Case, p rules.Profile) (Task, error) {
+	return ForBranch(c, triage.Case{}, p)
+}
+
+// ForBranch is For with the case in which a branch's failure began, or a zero one. A branch that
+// stays red is mended on its latest commit, so the task is for the given job and not for that first one.
+func ForBranch(c, origin triage.Case, p rules.Profile) (Task, error) {
+	stillRed := isBranchStillRed(c, origin)
+	if stillRed && origin.Job.ID != 0 && origin.Verdict.Class != rules.Code {
+		return For(origin, p) // which says why not
+	} else if stillRed {
+		c.Verdict = asOwn(c.Verdict)
+	}
 	v := c.Verdict
 	tier := p.Tier(v.Class, v.Kind, v.Tractability)
 	if tier == rules.NotSuitable {
 		return Task{}, fmt.Errorf("not suitable for a fix agent: %w", whyNot(c, p))
 	}
-	if v.Whose.Excuses() {
+	if v.Whose.Excuses() && !stillRed {
 		return Task{}, fmt.Errorf("not suitable for a fix agent: the failure is %s, so not for this change to fix; `whyred explain` says why",
 			strings.ToLower(v.Whose.Headline()))
 	}
@@ -78,6 +92,29 @@ func For(c triage.Case, p rules.Profile) (Task, error) {
 		return Task{}, errors.New("not suitable for a fix agent: each listed failure is the base's or a known flake, " +
 			"and whatever else failed is not known; `whyred explain` says why")
 	}
+	t := newTask(c, own, tier)
+	t.Context.FirstFailedSHA = origin.Run.HeadSHA
+	t.Task = instructions(t)
+	return t, nil
+}
+
+// isBranchStillRed finds a failure that a branch inherited from itself. Only an origin shows that off
+// the default branch, and only an origin shows whether a model took the failure for one of code.
+func isBranchStillRed(c, origin triage.Case) bool {
+	onBranch := c.Run.PR == 0 && c.Run.Event.TestsCommit() && !c.Run.Fork
+	evident := c.Run.Branch == c.Repo.DefaultBranch && c.Verdict.ReadBy != rules.ByModel
+	return c.Verdict.Class == rules.BaseAlreadyRed && onBranch && (evident || origin.Job.ID != 0)
+}
+
+// asOwn undoes what the base's excuse did to the reading of a log.
+func asOwn(v triage.Verdict) triage.Verdict {
+	v.Class = rules.Code
+	v.Finding = v.LedBy(v.Failures)
+	return v
+}
+
+func newTask(c triage.Case, own []rules.Failure, tier rules.Tractability) Task {
+	v := c.Verdict
 	t := Task{
 		Context: Context{
 			Repo: c.Repo.Name, HeadSHA: c.Run.HeadSHA, URL: c.Job.StepURL(), Kind: v.Kind, Tractability: tier, Whose: v.Whose,
@@ -101,8 +138,7 @@ func For(c triage.Case, p rules.Profile) (Task, error) {
 	if len(t.Checks) > 0 || v.Mend != "" {
 		t.AllowedTools = append(t.AllowedTools, "run")
 	}
-	t.Task = instructions(t)
-	return t, nil
+	return t
 }
 
 func whyNot(c triage.Case, p rules.Profile) error {
@@ -110,8 +146,8 @@ func whyNot(c triage.Case, p rules.Profile) error {
 	case v.Class == rules.Flaky:
 		return errors.New("the failure is flaky, and an agent would only hide it; rerun the job, and have the test's owner fix it")
 	case v.Class == rules.BaseAlreadyRed && c.Run.PR == 0:
-		return errors.New("an earlier commit brought this failure; hand off the first job that failed this way, " +
-			"which `whyred list --class code --open` shows after a scan")
+		return errors.New("an earlier commit brought this failure, perhaps on another branch; " +
+			"run `whyred scan`, and hand off the job where it began")
 	case v.Class == rules.BaseAlreadyRed:
 		return errors.New("the failure is base-already-red; fix it on the base branch, then update this one")
 	case v.Class == rules.Infra:
@@ -133,7 +169,9 @@ func whyNot(c triage.Case, p rules.Profile) error {
 func instructions(t Task) string {
 	c := t.Context
 	steps := []string{fmt.Sprintf("Fix the %s failure in %s at commit %s.", c.Kind, c.Repo, c.HeadSHA), approach(c.Kind)}
-	if c.Whose != triage.Yours {
+	if c.Whose.Excuses() {
+		steps = append(steps, "The branch has had it since an earlier commit, but fix it at this one.")
+	} else if c.Whose != triage.Yours {
 		steps = append(steps, "It is not certain that this change caused it: if it did not, stop and say so.")
 	}
 	if len(c.Files) > 0 {

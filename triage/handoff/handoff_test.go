@@ -141,3 +141,35 @@ func TestAnInheritedFailureIsSentToWhereItBegan(t *testing.T) {
 		}
 	}
 }
+
+func TestABranchThatStaysRedIsMendedAtItsLatestCommit(t *testing.T) {
+	on := func(branch string, class rules.Class, sha string) triage.Case {
+		c := failing(class, rules.Lint, "a.go")
+		c.Repo.DefaultBranch, c.Job.ID, c.Verdict.Whose = "main", 1, triage.NotYours
+		c.Run = triage.Run{Event: triage.Push, Branch: branch, HeadSHA: sha}
+		return c
+	}
+	for name, tc := range map[string]struct {
+		branch  string
+		origin  triage.Case
+		refusal string
+	}{
+		"main":                               {"main", on("main", rules.Code, "first"), ""},
+		"main, red since before the history": {"main", triage.Case{}, ""},
+		"main, where it began as a flake":    {"main", on("main", rules.Flaky, "first"), "flaky"},
+		"a branch that broke itself":         {"v2", on("v2", rules.Code, "first"), ""},
+		"a branch that may have it off main": {"v2", triage.Case{}, "another branch"},
+	} {
+		task, err := ForBranch(on(tc.branch, rules.BaseAlreadyRed, "latest"), tc.origin, nil)
+		c := task.Context
+		switch {
+		case tc.refusal != "":
+			if err == nil || !strings.Contains(err.Error(), tc.refusal) {
+				t.Errorf("%s: got %v, want %q", name, err, tc.refusal)
+			}
+		case err != nil, c.HeadSHA != "latest", c.FirstFailedSHA != tc.origin.Run.HeadSHA, c.Tractability != rules.GoodFit,
+			!slices.Equal(c.Files, []string{"a.go"}), strings.Contains(task.Task, "not certain"):
+			t.Errorf("%s: got %+v, %v", name, task, err)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strconv"
 
+	"whyred/rules"
 	"whyred/store"
 	"whyred/triage"
 	"whyred/triage/prstate"
@@ -17,6 +18,8 @@ type Audit struct {
 	History []triage.Ruling
 	// Base says since when the check had been red on the base branch. It is nil if it was not, or that is not known.
 	Base *Streak
+	// Origin is the case with which a branch began to have a failure that this one inherited. It is zero if that is not known.
+	Origin triage.Case
 }
 
 // AuditOf looks up a failed job, or a run that failed with none.
@@ -32,6 +35,12 @@ func AuditOf(ctx context.Context, db *store.DB, id int64) (a Audit, err error) {
 		if base, ok := failureOnBase(tx, a.Case); ok {
 			streak, _ := streakOf(tx, base)
 			a.Base = &streak
+		}
+		if a.Run.PR == 0 && a.Verdict.Class == rules.BaseAlreadyRed {
+			streak, _ := walkBack(tx, a.Case)
+			if origin, reached := originOf(tx, a.Case, streak.Since); reached {
+				a.Origin = origin
+			}
 		}
 	})
 	return a, err
