@@ -7,6 +7,7 @@ import (
 	"whyred/rules"
 	"whyred/rules/lazy"
 	"whyred/rules/match"
+	"whyred/rules/pack"
 	"whyred/rules/script"
 )
 
@@ -56,5 +57,8 @@ func (s *step) isTolerated(line int, h *match.Hit) bool {
 
 // standsAlone reports whether a diagnosis is an error of its own, so that tolerated ones are not needed to explain the step.
 func (d Diagnosis) standsAlone() bool {
-	return d.Lead != nil && (d.Lead.Rule.Lists() || d.Lead.Rule.Class != rules.Code || d.step.line(d.Lead.At).severity >= medium)
+	if d.Lead == nil || d.Lead.Rule.Role == pack.Fallout {
+		return false
+	}
+	return d.Lead.Rule.ID != rules.NoRule || d.step.line(d.Lead.At).severity >= medium
 }

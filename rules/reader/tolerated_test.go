@@ -22,7 +22,9 @@ func TestWhatAScriptGotPastIsNotItsCause(t *testing.T) {
 		"a remark that was not printed":   {fetch + "make", typeError + "\n" + tooWide, "TS2304"},
 		"a result that is kept for later": {"make || bad=1\n" + fetch + "exit $bad", typeError + "\nno remote\n" + tooWide, "TS2304"},
 		"a script that never stops":       {"set +e\nmake\n" + fetch, typeError + "\nno remote\n" + tooWide, "TS2304"},
-		"no other error":                  {"ccache -z || true\n./pack", noTool + "packing", "ccache"},
+		"a diff is an error": {"ccache -z || true\ngit diff --exit-code", noTool + "diff --git a/a.ts b/a.ts\n--- a/a.ts\n+++ b/a.ts\n@@ -1 +1 @@\n+a",
+			"a.ts"},
+		"no other error": {"ccache -z || true\n./pack", noTool + "packing", "ccache"},
 		"a build that left nothing": {
 			"make || echo \"going on\"\ncp dist/a.js site", "a.c:4:3: error: unknown type name 'strng'\ngoing on\n" + noFile, "strng"},
 		"a plain install follows": {"if npm ci; then echo ok; else\n  npm install\nfi\n./pack", staleLock + "\n" + typeError, "TS2304"},
