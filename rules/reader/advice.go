@@ -88,11 +88,15 @@ func (w wording) tier(v *pack.Variant) rules.Tractability {
 }
 
 func (w wording) safeSuggestion() string {
-	if suggestion := w.show(w.suggestion, maxClauseChars); suggestion != "" && command.SafeAdvice(suggestion, w.step.Command) {
-		return strings.TrimRight(suggestion, ".")
+	suggestion := w.show(w.suggestion, maxClauseChars)
+	if suggestion == "" || leadsToSnippet.MatchString(suggestion) || !command.SafeAdvice(suggestion, w.step.Command) {
+		return ""
 	}
-	return ""
+	return strings.TrimRight(suggestion, ".")
 }
+
+// leadsToSnippet is a suggestion that means nothing without the code printed under it.
+var leadsToSnippet = lazy.New(`(?:^|\s)(?:to|with|try|use|this|these)$`)
 
 // fill renders a template, which may be a command as a whole. whole is false if it lacks its file, or a part of a command.
 func (w wording) fill(template string, a rules.Advice, isCommand bool) (text string, whole bool) {
@@ -139,6 +143,18 @@ func (w wording) value(s pack.Slot, a rules.Advice, inCommand bool) string {
 // errorLabel is what marks a line as an error, which a sentence says in its own words.
 var errorLabel = lazy.New(`^[ │›×✖❌]*(?:\[?(?:error|Error|ERROR|fatal|FATAL)\]?: +|\[ERROR\] +|ERROR +)([^\s"])`)
 
+// decoration is what a tool puts before its words: marks, a time, klog's prefix.
+var decoration = lazy.New(`^(?:(?:[│›>×✖✘❌]|\d{4}-\d\d-\d\dT[\d:.]+Z?|[EF]\d{4} [\d:.]+ +\d+ \S+\]) +)+`)
+
+// leadIn is a message's last clause, where that only announces the next line.
+var leadIn = lazy.New(`; \w+(?: \w+)?:$`)
+
+// plainMessage is a message as a sentence can hold it.
+func plainMessage(text string) string {
+	text = errorLabel.Replace(decoration.Replace(signature.WithoutWorkspace(text), ""), "$1")
+	return strings.TrimRight(shorten(leadIn.Replace(text, ""), maxClauseChars), ".:")
+}
+
 // capture is a captured text as it may be shown, and whether it names a test or a file.
 func (w wording) capture(name string) (text string, isName bool) {
 	h := w.hit
@@ -147,17 +163,23 @@ func (w wording) capture(name string) (text string, isName bool) {
 		return w.show(h.Test, maxNameChars), true
 	case "file":
 		return w.show(w.file, maxNameChars), true
+	case "dependency":
+		found, _ := installedPackage.Capture([]byte(h.File))
+		return w.show(found.Get("name"), maxClauseChars), true
 	case "location":
 		if line := h.Fields.Get("line"); line != "" && w.file != "" && w.file == h.File {
 			return w.show(w.file, maxNameChars) + ":" + w.show(line, maxClauseChars), true
 		}
 		return w.show(w.file, maxNameChars), true
 	case "message":
-		text = errorLabel.Replace(signature.WithoutWorkspace(w.show(h.Message, maxMessageChars)), "$1")
-		return strings.TrimRight(shorten(text, maxClauseChars), ".:"), false
+		return plainMessage(w.show(h.Message, maxMessageChars)), false
 	}
 	return signature.WithoutWorkspace(w.show(strings.TrimSpace(h.Fields.Get(name)), maxClauseChars)), false
 }
+
+// installedPackage finds the innermost package's name, often with its version, in the path of one of its files.
+var installedPackage = lazy.New(`^(?:.*/)?(?:(?:node_modules|(?:site|dist)-packages|gems|registry/src/[^/]+)/(?P<name>(?:@[^/]+/)?[^/]+)` +
+	`|pkg/mod/(?P<name>[^@]+@[^/]+))/`)
 
 // oneLine is a script if it is short enough to retype, and otherwise empty.
 func oneLine(script string) string {
@@ -217,7 +239,8 @@ func (w wording) usualNextStep(mends bool) string {
 	case w.file != "" && class == rules.Code:
 		return cmp.Or(nextStepsInFile[h.Kind], "Fix {location}"+thenPush)
 	case match.IsDependency(h.File) && class == rules.Code:
-		return "The error shows in a dependency's file: check how the project uses it, and that its version fits the toolchain"
+		return "The error shows in a dependency's file[[ (package {dependency})]]: " +
+			"check how the project uses it, and that its version fits the toolchain"
 	case class == rules.Unknown:
 		return cmp.Or(nextSteps[h.Kind], "Rerun the job if its result is still needed")
 	}

@@ -211,7 +211,10 @@ func (d *describer) wording(h *match.Hit, about rules.Step) wording {
 		show: func(text string, limit int) string { return d.captured(h, text, limit) },
 	}
 	// What a compiler suggests for a dependency's source is not the project's to do.
-	if w.suggestion = h.Fields.Get("suggestion"); w.suggestion == "" && !match.IsDependency(h.File) {
+	if match.IsDependency(h.File) {
+		return w
+	}
+	if w.suggestion = h.Fields.Get("suggestion"); w.suggestion == "" {
 		w.suggestion = d.Suggestion(h)
 	}
 	return w
