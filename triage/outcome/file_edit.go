@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,10 +36,10 @@ type fileEdit struct {
 	relocated bool
 
 	// A part holds the edits in one test or one block of lines. For a part, test is the test that it lies in, and weakens means
-	// that a detector found something there.
-	isPart  bool
-	test    declaration
-	weakens bool
+	// that a detector found something there. Redeclared means that a line which the patch adds declares that test.
+	isPart              bool
+	test                declaration
+	weakens, redeclared bool
 }
 
 // An editedLine is a line's trimmed text, and its position among the hunks.
@@ -93,13 +94,36 @@ func splitBy[K comparable](e *fileEdit, key func(editedLine) K) (parts []*fileEd
 // byBlock returns a part for each run of consecutive edited lines.
 func (e *fileEdit) byBlock() []*fileEdit {
 	parts, _ := splitBy(e, func(l editedLine) [2]int {
-		start := l.index
-		for start > 0 && e.hunks[l.hunk].Lines[start-1].IsEdit() {
-			start--
-		}
+		_, start := e.blockOf(l)
 		return [2]int{l.hunk, start}
 	})
 	return parts
+}
+
+// narrowedTo returns the file with only the edits in some of its parts.
+func (e *fileEdit) narrowedTo(parts []*fileEdit) *fileEdit {
+	narrow := *e
+	narrow.added, narrow.removed = nil, nil
+	for _, part := range parts {
+		narrow.added, narrow.removed = append(narrow.added, part.added...), append(narrow.removed, part.removed...)
+	}
+	byPosition := func(a, b editedLine) int { return cmp.Or(a.hunk-b.hunk, a.index-b.index) }
+	slices.SortFunc(narrow.added, byPosition)
+	slices.SortFunc(narrow.removed, byPosition)
+	return &narrow
+}
+
+// blockOf returns the run of consecutive edited lines that holds a line, and where it starts.
+func (e *fileEdit) blockOf(l editedLine) (block []patch.Line, start int) {
+	lines := e.hunks[l.hunk].Lines
+	start, end := l.index, l.index
+	for start > 0 && lines[start-1].IsEdit() {
+		start--
+	}
+	for end < len(lines) && lines[end].IsEdit() {
+		end++
+	}
+	return lines[start:end], start
 }
 
 func (e *fileEdit) edited() []editedLine { return slices.Concat(e.removed, e.added) }
@@ -132,10 +156,18 @@ func (e *fileEdit) changesCode() bool {
 	return !slices.Equal(code(e.added), code(e.removed))
 }
 
-// dropMovedLines forgets each line that was removed in one place and added in another. Moves within a file are matched first.
+// dropMovedLines forgets each line that was removed in one place and added in another. Moves within a test are matched first,
+// then those within a file.
 func dropMovedLines(edits []*fileEdit) {
 	lost := make([]int, len(edits))
 	for i, e := range edits {
+		if e.holdsTests() {
+			parts := e.byTest()
+			for _, part := range parts {
+				dropMatchingLines([]*fileEdit{part})
+			}
+			*e = *e.narrowedTo(parts)
+		}
 		dropMatchingLines([]*fileEdit{e})
 		lost[i] = len(e.removed)
 	}
@@ -167,7 +199,11 @@ func dropMatchingLines(edits []*fileEdit) {
 	}
 	for _, e := range edits {
 		e.added = slices.DeleteFunc(e.added, takeFrom(removed))
-		e.removed = slices.DeleteFunc(e.removed, takeFrom(added))
+		moved := takeFrom(added)
+		e.removed = slices.DeleteFunc(e.removed, func(l editedLine) bool {
+			// Many tests share a skip's line, so one that is lost here may have been replaced and not moved.
+			return moved(l) && (e.isPart || e.countSkips(l.text) == 0)
+		})
 	}
 }
 

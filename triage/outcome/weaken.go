@@ -74,6 +74,7 @@ func (e *fileEdit) weakenings() (found []triage.Weakening, otherEdits bool) {
 	case triage.InWorkflow:
 		parts = e.byBlock()
 		found = e.detect(slices.Concat(workflowDetectors, configDetectors), parts, (*fileEdit).describeStep)
+		e.forgetKeptCommands(found)
 	case triage.InConfig:
 		parts = e.byBlock()
 		found = e.detect(configDetectors, parts, (*fileEdit).describeSetting)
@@ -88,15 +89,18 @@ func (e *fileEdit) weakenings() (found []triage.Weakening, otherEdits bool) {
 	return slices.Concat(found, e.editedRules(), e.removedCases()), otherEdits
 }
 
-// detect tries each detector on the whole file first, so that a line which was only reworded or moved cancels out. It then
-// describes each part in which the detector finds something.
+// detect describes each part in which a detector finds something. The detector must also find it in those parts together with
+// any that code may have moved to or from, so that a line which was only reworded or moved cancels out.
 func (e *fileEdit) detect(detectors []detector, parts []*fileEdit, describe func(*fileEdit) triage.Weakening) []triage.Weakening {
 	var found []triage.Weakening
+	open := slices.DeleteFunc(slices.Clone(parts), (*fileEdit).isStandingTest)
 	for _, d := range detectors {
-		if !d.found(e) {
+		hits := slices.DeleteFunc(slices.Clone(parts), func(part *fileEdit) bool { return !d.found(part) })
+		others := slices.DeleteFunc(slices.Clone(open), func(part *fileEdit) bool { return slices.Contains(hits, part) })
+		if len(hits) == 0 || !d.found(e.narrowedTo(slices.Concat(hits, others))) {
 			continue
 		}
-		for _, part := range slices.DeleteFunc(slices.Clone(parts), func(part *fileEdit) bool { return !d.found(part) }) {
+		for _, part := range hits {
 			w := describe(part)
 			w.How = d.how
 			part.weakens = part.weakens || d.how != addsSuppression || w.Role != triage.InSource

@@ -32,7 +32,7 @@ var (
 	ruleAtError = anyOf(`[:=] *\[?['"]?(error|deny|forbid)\b`)
 	retryOn     = anyOf(`(?i)\b(retry|retries|maxRetries|reruns|runMode)"? *[:=] *([1-9]|.*\? *[1-9])`)
 
-	numberSetting = anyOf(`([A-Za-z][\w-]*)['"]?(?: *[:=>] *| )(?:\[['"]error['"], *)?['"]?(\d+(?:\.\d+)?)`)
+	numberSetting = anyOf(`([A-Za-z][\w-]*)['"]?(?: *[:=>] *| )(?:\[(?:['"]error['"]|2), *)?['"]?(\d+(?:\.\d+)?)`)
 	floorName     = anyOf(`^(cov)?failunder(lines)?$`, `^(min(imum)?(coverage|score)|coverage(threshold|min)?)$`)
 	// In a workflow or a manifest these words could mean anything.
 	configFloorName = anyOf(`^(lines|branches|functions|statements|minimum|target|level|total|threshold)$`)

@@ -1,11 +1,19 @@
 package outcome
 
-import "whyred/triage"
+import (
+	"slices"
+	"strings"
+
+	"whyred/triage"
+	"whyred/triage/patch"
+)
 
 var (
 	stringLiteral = anyOf(`"(\\.|[^"\\])*"`, `'(\\.|[^'\\])*'`, "`[^`]*`")
 	// These words end a suppression's own name, before any rule's.
 	suppressionTail = anyOf(`^(-(next-)?(line|file))?`)
+	// These cover the rest of their file, whatever line comes next.
+	fileSuppression = anyOf(`^#!\[|nocheck|(ruff|flake8|mypy):|\bfile[-:]|[-_]file\b|^/\* *\w+-disable( |\*)`)
 	suppression     = anyOf(
 		`(//|/\*|<!--|#)\s*(eslint|oxlint|stylelint|markdownlint|tslint)[-:]disable`,
 		`(//|/\*|<!--|#)\s*(prettier|biome|deno-lint|deno-fmt|svelte)-ignore`, `(//|/\*+)\s*@ts-(ignore|expect-error|nocheck)`,
@@ -24,7 +32,39 @@ var (
 	)
 )
 
-var suppressionDetectors = []detector{{addsSuppression, func(e *fileEdit) bool { return e.netAddedBy(countSuppressions) > 0 }}}
+var suppressionDetectors = []detector{{addsSuppression, func(e *fileEdit) bool {
+	return e.netAddedBy(countSuppressions) > 0 && slices.ContainsFunc(e.added, e.suppressesOldCode)
+}}}
+
+// suppressesOldCode is false for a suppression that comes with the code it covers: that code cannot be what failed.
+func (e *fileEdit) suppressesOldCode(l editedLine) bool {
+	if countSuppressions(l.text) == 0 {
+		return false
+	}
+	if fileSuppression.matches(l.text) {
+		return true
+	}
+	block, start := e.blockOf(l)
+	for _, covered := range block[l.index-start:] {
+		text := strings.TrimSpace(covered.Text)
+		if covered.Op == patch.Added && text != "" && !comment.matches(text) && !annotation.matches(text) {
+			return e.rewritesLine(text)
+		}
+	}
+	return true
+}
+
+// rewritesLine reports whether a new line resembles one that the file loses, or is a piece of one that was wrapped.
+func (e *fileEdit) rewritesLine(line string) bool {
+	code := func(text string) string { return strings.TrimSpace(trailingComment().ReplaceAllString(text, "")) }
+	line = code(line)
+	words := wordingOf(line)
+	return slices.ContainsFunc(e.hunks, func(h patch.Hunk) bool {
+		return slices.ContainsFunc(patch.Texts(h.Lines, patch.Removed), func(old string) bool {
+			return strings.Contains(old, strings.TrimRight(line, "(, ")) || words.likeness(wordingOf(code(old))) >= alike
+		})
+	})
+}
 
 // countSuppressions passes over those that a line only quotes.
 func countSuppressions(line string) int {
@@ -39,7 +79,7 @@ func (e *fileEdit) describeSuppression() triage.Weakening {
 	var marks string
 	var names []string
 	for _, l := range e.added {
-		if at := suppression().FindStringIndex(l.text); at != nil {
+		if at := suppression().FindStringIndex(l.text); at != nil && e.suppressesOldCode(l) {
 			marks += l.text[at[0]:at[1]] + "\n"
 			names = append(names, identifier.findAll(suppressionTail().ReplaceAllString(l.text[at[1]:], ""))...)
 		}

@@ -14,7 +14,7 @@ const skipWords = `skip|disabled|ignored?\b|flaky|unhealthy|unstable|quarantin|b
 var (
 	testDeclaration = anyOf(
 		`^(async )?def test`, `^func (\(.*\) )?(Test|Fuzz|test)\w*\(`, `^t\.Run\(`,
-		`^[xf]?(it|test|specify|scenario|It|Scenario)(\.\w+)*( ?\(|\x60| ['"])`, `^(Deno\.test|testWidgets|test_that)\(`,
+		`^[xf]?(it|test|specify|scenario|It|Scenario)(\.\w+)*( ?\(|\x60| ['"])`, `^((await )?(Deno|\w?t)\.test|testWidgets|test_that)\(`,
 		`^#\[(\w+::)?(test|rstest)\b`, `^@(Test|ParameterizedTest|RepeatedTest|test)\b`, `^\[(Fact|Theory|Test|TestCase|TestMethod)\b`,
 		`^(public )?function test`, `^(TEST|TEST_[FP]|TEST_CASE|BOOST_AUTO_TEST_CASE)\(`,
 	)
@@ -41,7 +41,8 @@ var (
 		`^@Test\(.*enabled ?= ?false`, `\bassumeTrue\(false`,
 		`^\[(.*, ?)?(Ignore|Explicit)\b`, `^\[(Fact|Theory)\(.*Skip ?=`, `\bAssert\.(Ignore|Inconclusive)\(`,
 		`\bmarkTest(Skipped|Incomplete)\(`, `->skip\(`,
-		`^(skip|pending)($| ['"]|\(['"])`, `[,{] ?skip: (true|['"])`, `^@(module)?tag :skip`, `\b(GTEST_SKIP|XCTSkip\w*)\(`,
+		`^(skip|pending)($| ['"]|\(['"])`, `^(((await )?\w+\.)?(it|test\w*|describe)\b.*|\})[,{] ?skip( ?[,}]|: *([^f ]|f[^a]))`,
+		`^@(module)?tag :skip`, `\b(GTEST_SKIP|XCTSkip\w*)\(`,
 		`^TEST\w*\(.*\bDISABLED_`,
 	)
 	// These still assert, but pass for nearly any value.
@@ -55,9 +56,11 @@ var (
 		`^(it|test)[._]?(?i:flaky|broken|quarantined?)\b`,
 		`^(it|test|scenario|describe)\b.*(, :|['" ]@)(skip|flaky|quarantine|pending|broken)`,
 	)
-	earlyReturn   = anyOf(`^(if\b.*[:){] *)?return( None| Ok\(\(\)\))?;? *\}?( *(#|//).*)?$`, `^Pass Execution\b`)
-	caughtFailure = anyOf(`^except\b.*\bAssertionError\b`, `\bcatch \((final )?Assertion\w*Error\b`, `\bsuppress\(AssertionError`)
-	catchAll      = anyOf(`^except( (Base)?Exception)?( as \w+)?:`, `\bcatch\b *(\((\w+|(Throwable|Exception) \w+)\))? *\{`)
+	buildCondition = anyOf(`^#\[cfg\(`)
+	ignoredWarning = anyOf(`\bmark\.filterwarnings\(($|\w?['"]ignore)`)
+	earlyReturn    = anyOf(`^(if\b.*[:){] *)?return( None| Ok\(\(\)\))?;? *\}?( *(#|//).*)?$`, `^Pass Execution\b`)
+	caughtFailure  = anyOf(`^except\b.*\bAssertionError\b`, `\bcatch \((final )?Assertion\w*Error\b`, `\bsuppress\(AssertionError`)
+	catchAll       = anyOf(`^except( (Base)?Exception)?( as \w+)?:`, `\bcatch\b *(\((\w+|(Throwable|Exception) \w+)\))? *\{`)
 	// This looks like a comment, but takes a Go file out of the build.
 	buildExclusion = anyOf(`^//go:build ignore\b`)
 	testFocus      = anyOf(
@@ -73,12 +76,15 @@ var (
 
 var testDetectors = []detector{
 	{skipsTest, func(e *fileEdit) bool {
-		return e.isExistingTest() && (e.netAdded(testSkip) > 0 || e.addsCustomSkip() || e.returnsEarly())
+		return e.isExistingTest() && (e.addsSkip() || e.returnsEarly())
 	}},
-	{deletesTest, func(e *fileEdit) bool { return !e.relocated && e.netAdded(testDeclaration) < 0 && !e.addsCases() }},
+	{deletesTest, func(e *fileEdit) bool {
+		return !e.relocated && !e.redeclared && e.netAdded(testDeclaration) < 0 && !e.addsCases()
+	}},
 	{removesAssertion, func(e *fileEdit) bool { return e.hasFewerAssertions() && (!e.isPart || e.losesAssertion()) }},
 	{ignoresAssertion, (*fileEdit).catchesAssertion},
 	{addsRetry, func(e *fileEdit) bool { return e.isExistingTest() && e.netAdded(testRetry) > 0 }},
+	{addsSuppression, func(e *fileEdit) bool { return e.isExistingTest() && e.netAdded(ignoredWarning) > 0 }},
 }
 
 func (e *fileEdit) holdsTests() bool {
@@ -97,9 +103,27 @@ func (e *fileEdit) isExistingTest() bool {
 	return !createsFile(e.FileChange) || !namedAsTest.matches(e.Path)
 }
 
-// addsCustomSkip ignores annotations such as @flaky that are known to retry, which another detector reports.
-func (e *fileEdit) addsCustomSkip() bool {
-	return e.netAdded(customSkip) > 0 && e.netAdded(testRetry) <= 0
+// isStandingTest reports whether a part is a test that is there both before and after the change.
+func (e *fileEdit) isStandingTest() bool {
+	return e.test.isTest && !e.redeclared && e.netAdded(testDeclaration) == 0
+}
+
+// addsSkip counts all ways to skip together, so that one which replaces another cancels out, unless a mere label such as
+// "slow" became a real skip. A skip that comes with a new table of cases is taken to be for the new ones.
+func (e *fileEdit) addsSkip() bool {
+	if e.isPart && e.addsCases() {
+		return false
+	}
+	return e.netAddedBy(inCodeOnly(e.countSkips)) > 0 || e.netAdded(testSkip) > 0 && e.netAdded(buildCondition) >= 0
+}
+
+// countSkips passes over annotations such as @flaky that are known to retry, which another detector reports.
+func (e *fileEdit) countSkips(line string) int {
+	gatesTest := buildCondition.matches(line) && line != "#[cfg(test)]" && (!e.isPart || e.test.isTest)
+	if gatesTest || testSkip.matches(line) || customSkip.matches(line) && !testRetry.matches(line) {
+		return 1
+	}
+	return 0
 }
 
 // returnsEarly finds a new way out of a test: one at its very top, or one that

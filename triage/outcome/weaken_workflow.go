@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"whyred/triage"
+	"whyred/triage/patch"
 )
 
 var (
@@ -60,6 +61,7 @@ const packageVersion = `^"[^"]+": "([~^<>=\d]|\*"|workspace:|catalog:|latest)`
 
 var workflowDetectors = []detector{
 	{ignoresFailure, func(e *fileEdit) bool {
+		e = e.withoutNewSteps()
 		return e.mayLoosen() && (e.netAddedInChecks(ignoredExitCode) > 0 || e.inCI() && e.netAddedBy(inCodeOnly(countIgnoredFailures)) > 0)
 	}},
 	{disablesStep, func(e *fileEdit) bool { return e.mayLoosen() && e.inCI() && e.netAdded(switchedOff) > 0 }},
@@ -115,31 +117,63 @@ func (e *fileEdit) describeStep() triage.Weakening {
 	return triage.Weakening{Role: triage.InWorkflow, Checks: checks, Names: digests(append(lines, namesIn(textOf(e.added))...)...)}
 }
 
+// forgetKeptCommands keeps a removed step from naming a command beside it that only gained arguments.
+func (e *fileEdit) forgetKeptCommands(found []triage.Weakening) {
+	kept, newText := nameSet{}, textOf(e.added)
+	for _, l := range e.removed {
+		if command := stepPrefix().ReplaceAllString(l.text, ""); strings.Contains(newText, command+" -") {
+			kept.add(command)
+		}
+	}
+	for i, w := range found {
+		if w.How == removesStep {
+			found[i].Names = slices.DeleteFunc(w.Names, func(name uint32) bool { return kept[name] })
+		}
+	}
+}
+
 // stepAround returns what the patch shows of the item of a YAML list that holds
 // a line. For a line in no list it returns the line and its parent.
 func (e *fileEdit) stepAround(l editedLine) []string {
 	lines := e.hunks[l.hunk].Lines
-	start, depth := l.index, indentOf(lines[l.index].Text)+1
-	for ; start >= 0; start-- {
-		text := strings.TrimSpace(lines[start].Text)
-		if indent := indentOf(lines[start].Text); text != "" && indent < depth {
-			if depth = indent; strings.HasPrefix(text, "- ") {
-				break
-			}
-		}
-	}
+	start := e.startOfStep(l)
 	if start < 0 {
 		return []string{l.text, strings.TrimSpace(e.parentOf(l))}
 	}
 	step := []string{strings.TrimSpace(lines[start].Text)}
 	for _, below := range lines[start+1:] {
 		text := strings.TrimSpace(below.Text)
-		if text != "" && indentOf(below.Text) <= depth {
+		if text != "" && indentOf(below.Text) <= indentOf(lines[start].Text) {
 			break
 		}
 		step = append(step, text)
 	}
 	return step
+}
+
+// startOfStep returns the index of the line that opens the item of a YAML list that holds a line, or -1.
+func (e *fileEdit) startOfStep(l editedLine) int {
+	lines := e.hunks[l.hunk].Lines
+	depth := indentOf(lines[l.index].Text) + 1
+	for i, above := range slices.Backward(lines[:l.index+1]) {
+		text := strings.TrimSpace(above.Text)
+		if indent := indentOf(above.Text); text != "" && indent < depth {
+			if depth = indent; strings.HasPrefix(text, "- ") {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// withoutNewSteps leaves out the steps that replace nothing. However lenient they are, they are not what failed.
+func (e *fileEdit) withoutNewSteps() *fileEdit {
+	old := *e
+	old.added = slices.DeleteFunc(slices.Clone(e.added), func(l editedLine) bool {
+		block, start := e.blockOf(l)
+		return e.startOfStep(l) >= start && len(patch.Texts(block, patch.Removed)) == 0
+	})
+	return &old
 }
 
 // isBareCommand reports whether a lone word such as "pytest" is a command. It is in a workflow; elsewhere it may be a
