@@ -14,7 +14,7 @@ var vouchedFor = []string{
 	// These only look.
 	"git grep -n ", "git diff --cached --quiet", "df -h", "base64 -w0", "npm pkg get ", "mvn dependency:tree ", "pip install --dry-run",
 	"kubectl apply --dry-run=client", "kubectl kustomize", "docker manifest inspect ", "docker compose config", "docker compose logs",
-	"docker build --check ", "ansible-playbook --syntax-check", "xcodebuild -list",
+	"docker build --check ", "ansible-playbook --syntax-check", "xcodebuild -list", "cibuildwheel --print-build-identifiers",
 	// These build or test again what failed.
 	"hurl --test ", "npx cypress open", "bundle exec rake test ", "docker build --progress=plain ", "nix build ", "python -m build",
 	"./gradlew X --stacktrace", "./gradlew processDebugMainManifest", "./gradlew mergeDebugResources", "./gradlew kspDebugKotlin",
@@ -25,7 +25,9 @@ var vouchedFor = []string{
 	"npx api-extractor run --local", "cargo sqlx prepare", "reuse annotate", "git update-index --chmod=+x ",
 	"git rebase --signoff", "git rebase -i",
 	// These are for the workflow, not for a desk.
-	"git config", "docker compose exec", "xcodebuild -downloadPlatform",
+	"git config", "docker compose exec", "xcodebuild -downloadPlatform", "flutter pub", "npx playwright install ", "terraform init",
+	// This is a line for a file.
+	"*.sh text eol=lf",
 }
 
 func TestAdviceGivesOnlyKnownCommands(t *testing.T) {
