@@ -71,6 +71,12 @@ func literals(words []*syntax.Word) ([]string, bool) {
 	return all, true
 }
 
+// Literal is a word without its quotes, or empty if the shell would expand a part of it.
+func Literal(word *syntax.Word) string {
+	text, _ := literal(word.Parts)
+	return text
+}
+
 // literal is a word's text. It fails on whatever the shell would expand, except globs.
 func literal(parts []syntax.WordPart) (string, bool) {
 	var text strings.Builder
@@ -171,6 +177,15 @@ func cutLauncher(program string, args []string) ([]string, bool) {
 		args = args[1:]
 	}
 	return args, ok
+}
+
+// Launched returns a command's words less sudo and any launcher. It never returns none.
+func Launched(words []string) []string {
+	inner, ok := cutLauncher(programName(words[0]), words[1:])
+	if (ok || words[0] == "sudo") && len(inner) > 0 {
+		return Launched(inner)
+	}
+	return words
 }
 
 // installsDeclared reports whether a package manager only fetches what the project declares, into the project.

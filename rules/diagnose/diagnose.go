@@ -48,6 +48,7 @@ type step struct {
 	*match.Matcher
 	tolerance tolerance
 	code      []*match.Hit // what the rules of class code found, each failure once
+	setAside  []*match.Hit // what else they found, which the script got past
 	totals    []*match.Hit // with the signs that a tool stopped early
 	lines     map[int]*line
 	ranking   []Candidate
@@ -57,17 +58,19 @@ type step struct {
 
 // Step diagnoses the step that a matcher holds.
 func Step(m *match.Matcher) Diagnosis {
-	if t := toleranceOf(m); t.any() {
+	t := toleranceOf(m)
+	if t.setsAside = t.any(); t.setsAside {
 		if d := diagnose(m, t); d.standsAlone() {
 			return d
 		}
+		t.setsAside = false
 	}
-	return diagnose(m, tolerance{})
+	return diagnose(m, t)
 }
 
 func diagnose(m *match.Matcher, t tolerance) Diagnosis {
 	s := &step{Matcher: m, tolerance: t, lines: map[int]*line{}, totals: m.All(isTotals)}
-	s.code = slices.DeleteFunc(s.codeHits(), func(h *match.Hit) bool { return s.isTolerated(h.At, h) })
+	s.code = s.withoutTolerated(s.codeHits())
 	d := Diagnosis{step: s, Doubt: "no line looks like an error"}
 	for _, decider := range deciders {
 		hits := decider.decide(s)

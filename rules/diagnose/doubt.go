@@ -19,6 +19,8 @@ var doubts = []struct {
 		return d.Lead.Rule.Class == rules.Code && (d.Lead.Kind == rules.Other && d.Lead.Rule.Role != pack.Failure || d.Lead.KindGuessed)
 	}},
 	{"the log does not show that this step failed", func(s *step, _ Diagnosis) bool { return s.Outcome == joblog.Passed }},
+	{"the script lets this command fail", func(s *step, d Diagnosis) bool { return s.isTolerated(d.Lead.At, d.Lead) }},
+	{"a check failed too, though the script lets it", (*step).excusesAfterFailure},
 	{"the error may come from outside the repository", (*step).mayBeOutside},
 	{"memory or disk ran out, and the error may follow from that", func(s *step, d Diagnosis) bool {
 		isMachineFault := func(r *pack.Rule) bool { return r.Excuses() && (r.Kind == rules.Memory || r.Kind == rules.Disk) }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"whyred/rules"
-	"whyred/rules/lazy"
 	"whyred/rules/match"
 	"whyred/rules/pack"
 )
@@ -20,14 +19,9 @@ func (s *step) codeHits() []*match.Hit {
 	}
 	return slices.DeleteFunc(hits, func(h *match.Hit) bool {
 		passedLater := func(pass *match.Hit) bool { return h.Line < pass.Line && sameFile(h.File, pass.File) }
-		return h.Test != "" && slices.ContainsFunc(passes[s.testKey(h)], passedLater) ||
-			h.Kind == rules.Lockfile && installsWithoutLock.MatchString(s.Command)
+		return h.Test != "" && slices.ContainsFunc(passes[s.testKey(h)], passedLater)
 	})
 }
-
-// installsWithoutLock is a script that falls back on a plain install, and so gets past a stale lockfile.
-var installsWithoutLock = lazy.New(`(?:\bci\b|--frozen|--immutable|--locked)[^|\n]*` +
-	`(?:\|\|[^\n]*|; then(?s:.*)\belse\b(?s:.*))\b(?:install|i|sync)\b`)
 
 // withoutRepeats drops what matched inside a failing test's report, or on a
 // line that another diagnostic has taken as its own.

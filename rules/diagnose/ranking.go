@@ -68,7 +68,7 @@ func (s *step) rank() []Candidate {
 	s.ranked = true
 	seen, amongTicks := map[string]bool{}, s.endsInTicks()
 	for _, at := range slices.Backward(s.candidateLines()) {
-		if s.isTolerated(at.index, at.hit) {
+		if s.isPassedOver(at.line) {
 			continue
 		}
 		at.repeated, seen[string(at.text)] = seen[string(at.text)], true

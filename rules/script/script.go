@@ -7,52 +7,86 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"whyred/rules/command"
 )
 
-// A Script is what a step's script says about its output.
+// A Script is what a step's script says about its output. A command is tolerated if it may fail, as in "ls a || true".
 type Script struct {
-	// Tolerated are the words of the commands that may fail, as in "ls a || true", which no other command has.
-	Tolerated []string
+	// Programs are run, and Arguments named, by tolerated commands and no others.
+	Programs, Arguments []string
+	// Tools are those of the programs that are put to work, and not only asked for their version.
+	Tools []string
 	// Milestones are texts that the script prints on its way, after which no earlier failure can end it.
 	Milestones []string
+	// Unlocked are the package managers whose install from a lockfile falls back on a plain one.
+	Unlocked []string
 }
 
-// Read parses a script. It finds nothing in one that does not parse, or does not stop at its first failure.
+// Read parses a script. It finds nothing in one that does not parse.
 func Read(text string) Script {
-	if !strings.Contains(text, "||") || strings.Contains(text, "set +e") {
+	if !strings.Contains(text, "||") && !strings.Contains(text, "then") {
 		return Script{}
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		return Script{}
 	}
-	return Script{Tolerated: toleratedWords(file), Milestones: milestones(file)}
+	s := tolerated(file)
+	s.Milestones, s.Unlocked = milestones(file), unlocked(file)
+	return s
 }
 
-func toleratedWords(file *syntax.File) []string {
-	var tolerated, others []string
+func tolerated(file *syntax.File) (s Script) {
+	var calls [][]string
+	needed := map[string]bool{"": true}
 	syntax.Walk(file, func(n syntax.Node) bool {
-		if command, _, ok := tolerates(n); ok {
-			tolerated = append(tolerated, wordsIn(command)...)
+		if tried, _, ok := tolerates(n); ok {
+			calls = append(calls, callsIn(tried)...)
 			return false
 		}
-		if call, ok := n.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() != "echo" {
-			others = append(others, wordsOf(call)...)
+		if words := wordsOf(n); len(words) > 0 && words[0] != "echo" {
+			for _, word := range words {
+				needed[word] = true
+			}
 		}
 		return true
 	})
-	slices.Sort(others)
-	return slices.DeleteFunc(tolerated, func(word string) bool {
-		_, shared := slices.BinarySearch(others, word)
-		return shared
-	})
+	for _, words := range calls {
+		s.Programs, s.Arguments = append(s.Programs, words[0]), append(s.Arguments, words[1:]...)
+		if !hasAny(words, "--version", "version", "-V", "--help") {
+			s.Tools = append(s.Tools, words[0])
+		}
+	}
+	for _, list := range []*[]string{&s.Programs, &s.Arguments, &s.Tools} {
+		*list = slices.DeleteFunc(*list, func(word string) bool { return needed[word] })
+	}
+	return s
 }
 
-// milestones are the remarks of tolerated commands, below the last statement that may pass an earlier result on.
-func milestones(file *syntax.File) []string {
-	var texts []string
-	for _, s := range slices.Backward(file.Stmts) {
-		if judges(s) {
+// tolerates takes apart "command || true" and "command || echo remark".
+func tolerates(n syntax.Node) (tried *syntax.Stmt, remark string, ok bool) {
+	either, ok := n.(*syntax.BinaryCmd)
+	if !ok || either.Op != syntax.OrStmt || len(either.Y.Redirs) > 0 {
+		return nil, "", false
+	}
+	words := wordsOf(either.Y.Cmd)
+	if len(words) == 0 || !hasAny(words[:1], "true", ":", "echo") {
+		return nil, "", false
+	}
+	if len(words) == 2 {
+		remark = words[1]
+	}
+	return either.X, remark, true
+}
+
+// milestones are the remarks of tolerated commands that nothing later can go back on: no result is kept above them, nor tested below.
+func milestones(file *syntax.File) (texts []string) {
+	for _, s := range file.Stmts {
+		if holds(s, testsResult) {
+			texts = nil
+		}
+		if holds(s, keepsResult) {
 			break
 		}
 		if _, remark, _ := tolerates(s.Cmd); remark != "" {
@@ -62,70 +96,105 @@ func milestones(file *syntax.File) []string {
 	return texts
 }
 
-// tolerates takes apart "command || true" and "command || echo remark".
-func tolerates(n syntax.Node) (command *syntax.Stmt, remark string, ok bool) {
-	either, ok := n.(*syntax.BinaryCmd)
-	if !ok || either.Op != syntax.OrStmt {
-		return nil, "", false
-	}
-	call, ok := either.Y.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 || len(either.Y.Redirs) > 0 || !slices.Contains([]string{"true", ":", "echo"}, call.Args[0].Lit()) {
-		return nil, "", false
-	}
-	if len(call.Args) == 2 {
-		remark = literal(call.Args[1])
-	}
-	return either.X, remark, true
+func testsResult(n syntax.Node) bool {
+	_, isTest := n.(*syntax.TestClause)
+	words := wordsOf(n)
+	return isTest || len(words) > 0 && hasAny(words[:1], "exit", "false", "test", "[", "grep")
 }
 
-// judges reports whether a statement can end the step on a result that was kept from before.
-func judges(s *syntax.Stmt) (found bool) {
-	syntax.Walk(s, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.TestClause:
-			found = true
-		case *syntax.CallExpr:
-			found = found || len(n.Args) > 0 && slices.Contains([]string{"exit", "false", "test", "[", "grep"}, n.Args[0].Lit())
+// keepsResult knows the ways to fail later for what happens now: a saved status, a flag set in a branch, a background job, a trap.
+func keepsResult(n syntax.Node) bool {
+	assigns := func(n syntax.Node) bool { _, ok := n.(*syntax.Assign); return ok }
+	switch n := n.(type) {
+	case *syntax.ParamExp:
+		return n.Param != nil && (n.Param.Value == "?" || n.Param.Value == "PIPESTATUS")
+	case *syntax.Stmt:
+		return n.Background
+	case *syntax.BinaryCmd:
+		return n.Op == syntax.OrStmt && holds(n.Y, assigns)
+	case *syntax.IfClause:
+		return holds(n, assigns)
+	}
+	words := wordsOf(n)
+	return len(words) > 0 && words[0] == "trap"
+}
+
+// unlocked finds "npm ci || npm install", and the same written with "if".
+func unlocked(file *syntax.File) (programs []string) {
+	isLocked := func(words []string) bool {
+		return hasAny(words, "ci", "--frozen", "--frozen-lockfile", "--immutable", "--locked")
+	}
+	isPlain := func(words []string) bool {
+		return words[0] != "echo" && hasAny(words, "install", "i", "sync") && !isLocked(words)
+	}
+	syntax.Walk(file, func(n syntax.Node) bool {
+		if tried, fallback := fallsBack(n); slices.ContainsFunc(callsIn(fallback...), isPlain) {
+			for _, words := range callsIn(tried) {
+				if isLocked(words) {
+					programs = append(programs, words[0])
+				}
+			}
+			return false
 		}
+		return true
+	})
+	return programs
+}
+
+// fallsBack returns a command, and what runs only if it fails.
+func fallsBack(n syntax.Node) (tried *syntax.Stmt, fallback []*syntax.Stmt) {
+	switch n := n.(type) {
+	case *syntax.BinaryCmd:
+		if n.Op == syntax.OrStmt {
+			return n.X, []*syntax.Stmt{n.Y}
+		}
+	case *syntax.IfClause:
+		switch {
+		case len(n.Cond) != 1:
+		case n.Cond[0].Negated:
+			return n.Cond[0], n.Then
+		case n.Else != nil:
+			return n.Cond[0], n.Else.Then
+		}
+	}
+	return nil, nil
+}
+
+// holds reports whether a node or any within it is wanted.
+func holds(root syntax.Node, wanted func(syntax.Node) bool) (found bool) {
+	syntax.Walk(root, func(n syntax.Node) bool {
+		found = found || wanted(n)
 		return !found
 	})
 	return found
 }
 
-func wordsIn(s *syntax.Stmt) (words []string) {
-	syntax.Walk(s, func(n syntax.Node) bool {
-		if call, ok := n.(*syntax.CallExpr); ok {
-			words = append(words, wordsOf(call)...)
-		}
-		return true
-	})
-	return words
+func hasAny(words []string, wanted ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 }
 
-// wordsOf returns a call's program and its literal arguments, less the flags.
-func wordsOf(call *syntax.CallExpr) (words []string) {
-	for i, arg := range call.Args {
-		word := literal(arg)
-		if i == 0 {
-			word = path.Base(word)
-		}
-		if len(word) > 1 && word[0] != '-' {
-			words = append(words, word)
-		}
+func callsIn(statements ...*syntax.Stmt) (calls [][]string) {
+	for _, s := range statements {
+		syntax.Walk(s, func(n syntax.Node) bool {
+			if words := wordsOf(n); len(words) > 0 {
+				calls = append(calls, words)
+			}
+			return true
+		})
 	}
-	return words
+	return calls
 }
 
-// literal is a word without its quotes, or empty if the shell would expand a part of it.
-func literal(w *syntax.Word) string {
-	if len(w.Parts) != 1 {
-		return w.Lit()
+// wordsOf returns the program that a call runs, through any launcher, and then its arguments. Other nodes have none.
+func wordsOf(n syntax.Node) (words []string) {
+	call, ok := n.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return nil
 	}
-	switch part := w.Parts[0].(type) {
-	case *syntax.SglQuoted:
-		return part.Value
-	case *syntax.DblQuoted:
-		return (&syntax.Word{Parts: part.Parts}).Lit()
+	for _, arg := range call.Args {
+		words = append(words, command.Literal(arg))
 	}
-	return w.Lit()
+	words = command.Launched(words)
+	words[0] = path.Base(words[0])
+	return words
 }
