@@ -1,8 +1,9 @@
 package diagnose
 
 import (
+	"bytes"
 	"slices"
-	"strings"
+	"unicode"
 
 	"whyred/rules"
 	"whyred/rules/lazy"
@@ -15,11 +16,26 @@ import (
 var (
 	secretName = lazy.New(`(?i)(?:^|[_-])(?:token|(?:api)?key|secret|pass(?:word|phrase)?|credentials?|pat|webhook|cookie|account|dsn|uri)` +
 		`(?:[_-](?:url|id|json|b\w*64))?$|^DATABASE_URL$`)
-	// malformedValue is what parsers say of an empty text, and refusedRequest what a service says of a request with a part left out.
-	malformedValue = lazy.New(`(?i)\(char 0\)|end of JSON input|(?:failed|unable|not) (?:to )?(?:parse|decode|deserialize) ` +
-		`(?:\w+ ){0,2}(?:JSON|key|URL|token)\b|(?:invalid|malformed) (?:\w+ )?(?:scheme|ur[li]|endpoint|connection string|PEM|dsn)\b`)
-	refusedRequest = lazy.New(`(?i)(?:error|status|code|HTTP)\W{1,3}40[04]\b|authorization|bearer`)
+	plainKey = lazy.New(`(?i)(?:cache|restore|primary|sort|public)[_-]key$`)
+	// refusedRequest is what a service or a client says of a request with a part left out.
+	refusedRequest = lazy.New(`(?i)(?:error|status|code|HTTP)\W{1,3}40[04]\b|authorization (?:header|field)|\bbearer\b`)
 )
+
+// emptyForms pair what a parser says of an empty text with the names of the secrets that it would be given.
+var emptyForms = []struct{ complaint, name lazy.Pattern }{
+	{lazy.New(`(?i)\(char 0\)|end of JSON input|` + cannotParse + `JSON\b`), lazy.New(`(?i)json|credential|account|cookie|secret|(?:^|[_-])key`)},
+	{lazy.New(`(?i)(?:` + cannotParse + `|` + malformed + `)(?:scheme|ur[li]|endpoint|connection string|dsn)\b`), lazy.New(`(?i)ur[li]|dsn|webhook`)},
+	{lazy.New(`(?i)` + cannotParse + `key\b|` + malformed + `PEM\b`), lazy.New(`(?i)key`)},
+	{lazy.New(`(?i)` + cannotParse + `token\b`), lazy.New(`(?i)token`)},
+}
+
+const (
+	cannotParse = `(?:failed|unable|not) (?:to )?(?:parse|decode|deserialize) (?:\w+ ){0,2}`
+	malformed   = `(?:invalid|malformed) (?:\w+ )?`
+)
+
+// pastStart is a place that an empty text does not have.
+var pastStart = lazy.New(`(?i)\b(?:position|char|offset) [1-9]|\b(?:line|column) (?:[2-9]|\d\d)`)
 
 var emptySecretRule = &pack.Rule{
 	Info:     pack.Info{ID: "empty-secret", Role: pack.Hint, Class: rules.Secret, Kind: rules.Missing},
@@ -29,21 +45,49 @@ var emptySecretRule = &pack.Rule{
 
 // emptySecrets are the step's empty variables and inputs that are named as credentials are.
 func (s *step) emptySecrets() []string {
-	return slices.DeleteFunc(slices.Clone(s.EmptySettings), func(name string) bool { return !secretName.MatchString(name) })
+	return slices.DeleteFunc(slices.Clone(s.EmptySettings), func(name string) bool {
+		return !secretName.MatchString(name) || plainKey.MatchString(name)
+	})
 }
 
 // guessEmptySecret returns a guessed cause as a missing secret, if it is the error that an empty one gives. Otherwise it is nil.
 func (s *step) guessEmptySecret(lead *match.Hit) *match.Hit {
 	text := s.Says(lead)
 	for _, name := range s.emptySecrets() {
-		usedByScript := strings.Contains(s.Command, "$"+name) || strings.Contains(s.Command, "${"+name)
-		if malformedValue.Match(text) && !blamesFile.Match(text) || usedByScript && refusedRequest.Match(text) {
+		if s.parsesEmpty(lead, name) || holdsWord([]byte(s.Command), name) && refusedRequest.Match(text) {
 			guessed := withSecret(lead, name)
 			guessed.Rule, guessed.Variant = emptySecretRule, nil
 			return guessed
 		}
 	}
 	return nil
+}
+
+// parsesEmpty reports whether a parser failed on an empty text that may be the secret: its name fits, or the script or the error has it.
+func (s *step) parsesEmpty(lead *match.Hit, name string) bool {
+	text := s.Says(lead)
+	if blamesFile.Match(text) || pastStart.Match(text) {
+		return false
+	}
+	for _, form := range emptyForms {
+		if form.complaint.Match(text) && (form.name.MatchString(name) || s.mentions(lead, name)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *step) mentions(h *match.Hit, name string) bool {
+	return holdsWord([]byte(s.Command), name) || slices.ContainsFunc(s.linesOf(h), func(i int) bool { return holdsWord(s.Text(i), name) })
+}
+
+func holdsWord(text []byte, word string) bool {
+	for field := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if string(field) == word {
+			return true
+		}
+	}
+	return false
 }
 
 // neverSent returns a refused credential as a missing one, if the step was given an empty secret and no other.

@@ -59,7 +59,7 @@ func withinWorkspace(file string) (string, bool) {
 }
 
 var (
-	packagePath = lazy.New(`(?i)(?:^|/)(?:node_modules|(?:site|dist)-packages|gems|_deps|\.?venv` +
+	packagePath = lazy.New(`(?i)(?:^|/)(?:node_modules|(?:site|dist)-packages|gems/[^/]*\d\.\d[^/]*|bundler/gems|_deps|\.?venv` +
 		`|\.(?:cargo|m2|gradle|nuget|tox|pub-cache)|pkg/mod)/`)
 	otherOutsidePath = lazy.New(`(?i)(?:^|/)(?:\.cache|hostedtoolcache|_actions)/` +
 		`|^(?:/(?:usr/(?:lib|include|share|local/(?:go|lib|include))|opt|rustc|nix|Applications|Library)` +

@@ -17,8 +17,10 @@ var (
 	printsLog    = lazy.New(`\b(?:cat|tail)\b[^\n>]*\.log\b|\b(?:docker|compose|kubectl|pm2)\b[^\n>]* logs\b`)
 	serverIsDown = lazy.New(`(?i)(?:refused|connect).*(?:localhost|127\.0\.0\.1|::1)|unhealthy|container \S+ exited` +
 		`|(?:not|never|failed to) (?:\w+ )?(?:ready|healthy|start)`)
-	onlyAnalyses = lazy.New(`(?i)mypy|pyright|noEmit|check|analy[sz]e`)
-	installs     = lazy.New(`\b(?:install|ci|restore|sync)\b`)
+	onlyAnalyses   = lazy.New(`(?i)mypy|pyright|noEmit|check|analy[sz]e`)
+	installs       = lazy.New(`\w +(?:install|ci|restore|sync)(?:\s|$)`)
+	missingProgram = lazy.New(`(?:command|:) not found|node_modules`)
+	handsOn        = lazy.New(`GITHUB_(?:OUTPUT|ENV)`)
 )
 
 // checkKinds are the failures of tools that make nothing for a later step to miss.
@@ -38,6 +40,9 @@ func (j *jobReader) withHiddenFailure(steps []stepResult, lead int) ([]stepResul
 		}
 		if !failed.followsFrom(hidden) {
 			failed.Evidence = rules.MergeEvidence(failed.Evidence, hidden.Quote())
+			if hidden.failedToInstall() && (failed.Kind == rules.Dependency || failed.lacksFile()) {
+				failed.doubt("an install that the job let fail may have left out what this step lacks")
+			}
 			continue
 		}
 		hidden.Evidence = rules.MergeEvidence(hidden.Evidence, failed.Quote())
@@ -51,18 +56,43 @@ func (j *jobReader) withHiddenFailure(steps []stepResult, lead int) ([]stepResul
 func (s stepResult) followsFrom(hidden stepResult) bool {
 	switch {
 	case printsLog.MatchString(hidden.Step.Command) && hidden.Step.Line > s.Step.Line:
-		// Servers log outages that they live through.
-		return hidden.Class != rules.Infra && (!s.explains() || serverIsDown.MatchString(s.Cause.Text))
+		return s.followsFromServer(hidden)
+	case hidden.Class.Excused():
+		return s.followsFromOutside(hidden)
 	case !s.isConsequence():
 		return false
-	case hidden.Class.Excused():
-		return installs.MatchString(hidden.Step.Command) || s.namesFileOf(hidden) || onlyReports.MatchString(s.Step.Command)
 	case hidden.Kind == rules.Workflow && hidden.isConsequence(): // scripts look for files that need not be there
 		return s.namesFileOf(hidden)
 	case s.lacksFile():
-		return !slices.Contains(checkKinds, hidden.Kind) && (hidden.Kind != rules.Type || !onlyAnalyses.MatchString(hidden.Step.Command))
+		return hidden.makesFiles()
 	}
 	return true
+}
+
+// followsFromServer allows for the outages and refusals that servers log, and live through.
+func (s stepResult) followsFromServer(logged stepResult) bool {
+	isDown := s.Cause != nil && serverIsDown.MatchString(s.Cause.Text)
+	return isDown && logged.Class != rules.Infra || !s.explains() && logged.Class == rules.Code
+}
+
+// followsFromOutside asks for a link between the two steps, since an outside error excuses the job.
+func (s stepResult) followsFromOutside(hidden stepResult) bool {
+	switch {
+	case onlyReports.MatchString(s.Step.Command):
+		return handsOn.MatchString(hidden.Step.Command) || s.namesFileOf(hidden)
+	case s.lacksFile(), s.fallout:
+		return s.namesFileOf(hidden) || hidden.failedToInstall() && (s.fallout || missingProgram.MatchString(s.Cause.Text))
+	}
+	return false
+}
+
+func (s stepResult) failedToInstall() bool {
+	return s.Class.Excused() && installs.MatchString(s.Step.Command)
+}
+
+// makesFiles reports whether the tool that failed leaves files that a later step may miss.
+func (s stepResult) makesFiles() bool {
+	return !slices.Contains(checkKinds, s.Kind) && (s.Kind != rules.Type || !onlyAnalyses.MatchString(s.Step.Command))
 }
 
 // namesFileOf reports whether the step's script or cause names a file that another step's script does.

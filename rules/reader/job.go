@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"strings"
 	"time"
 
 	"whyred/rules"
@@ -112,10 +113,7 @@ func (j *jobReader) JobEnded(job joblog.Job) {
 		lead := leadingStep(steps, j.failedFrom)
 		result.outcome = steps[lead].outcome
 		steps, lead = j.withHiddenFailure(steps, lead)
-		if mayBeTolerated(steps, lead) && (!j.forHistory || steps[lead].startedBefore(j.failedFrom)) {
-			steps[lead].doubt("the job may have tolerated this step: a later one failed for another reason")
-		}
-		result.Finding = combine(steps, lead)
+		result.Finding = j.conclude(steps, lead)
 		result.Truncated = result.Truncated || j.skipped
 		for i := 0; i < len(steps) && j.engine.tracing; i++ {
 			steps[i].trace.Leads = i == lead
@@ -125,4 +123,18 @@ func (j *jobReader) JobEnded(job joblog.Job) {
 	result.SecretSource, result.Checkout = j.engine.show(job.SecretSource, 20), rules.Checkout{Head: job.Head, Base: job.Base}
 	result.AdviseOnSecretSource()
 	*j = jobReader{engine: j.engine, budget: j.budget, forHistory: j.forHistory, failedFrom: j.failedFrom, jobs: append(j.jobs, result)}
+}
+
+// conclude combines the steps. Where the log cannot show which of two failed the job, it names the other too.
+func (j *jobReader) conclude(steps []stepResult, lead int) rules.Finding {
+	later, ok := laterCause(steps, lead)
+	if !ok || j.forHistory && !steps[lead].startedBefore(j.failedFrom) {
+		return combine(steps, lead)
+	}
+	steps[lead].doubt("the job may have tolerated this step: a later one failed for another reason")
+	f := combine(steps, lead)
+	if !j.forHistory {
+		f.NextStep += " If this step has `continue-on-error`, a later one failed the job: " + strings.TrimPrefix(later.Summary, guessMark)
+	}
+	return f
 }

@@ -110,6 +110,9 @@ func TestStepThatReallyFailed(t *testing.T) {
 			"code/dependency", "Error: error", 1},
 		{"a package that does not compile", failedStep("go build", "/home/runner/go/pkg/mod/a.org/b@v1.0.0/b.go:6:9: undefined: x"),
 			"code/dependency", "undefined", 1},
+		{"a folder with a package manager's word for a name", failedStep("npx tsc", "src/gems/"+typeError), "code/type", "TS2304", 1},
+		{"a file that a failed build was to make", failedStep("npm run build", typeError) + failedStep("cp dist/a.js site", noFile),
+			"code/type", "TS2304", 2},
 		{"a tag says nothing", failedStep("./pack", "[ERROR] [packer] Build failed in 5s\n[IconError] the icon does not match its schema"),
 			"code/", "schema", 1},
 		{"a stop sign", failedStep("./train", "a.py:9: UserWarning: precision is undefined\n🚫 Accuracy is under 0.9\nMetrics written"),
@@ -332,5 +335,34 @@ func TestAStepThatTheJobTolerated(t *testing.T) {
 		if readingOf(f) != c.want || listsLint != (f.Kind == rules.Lint) || readingOf(saved.Finding) != c.wantSaved {
 			t.Errorf("%s: got %s with %d failures, and %s of the log alone", name, readingOf(f), len(f.Failures), readingOf(saved.Finding))
 		}
+	}
+}
+
+func TestAnOutsideErrorInAStepThatPassedNeedsALink(t *testing.T) {
+	const noProgram, gate = "sh: 1: vite: not found", "if [ -n \"$BAD\" ]; then\nexit 1\nfi"
+	install, silent := step("npm ci || true", dnsError), failedStep("grep -q shop package.json", "")
+	for name, c := range map[string]struct{ log, want string }{
+		"a program was not installed":     {install + failedStep("npm run build", noProgram), "infra/network guess"},
+		"a module may not have been":      {install + failedStep("python app.py", noModule), "code/dependency guess"},
+		"nor a file":                      {install + failedStep("cp dist/a.js site", noFile), "code/workflow guess"},
+		"a check says nothing":            {install + silent, "unknown/silent"},
+		"a folder is named as an install": {step("./ci/ping || true", dnsError) + failedStep("npm run build", noProgram), "code/"},
+		"both steps read one file":        {step("./ping package.json || true", dnsError) + silent, "unknown/silent"},
+		"its result is handed on":         {step("./ping || echo BAD=1 >> $GITHUB_ENV", dnsError) + failedStep(gate, ""), "infra/network guess"},
+		"its result is dropped":           {step("./ping || true", dnsError) + failedStep(gate, ""), "unknown/"},
+		"a server logged a refusal":       {silent + step("cat app.log", "NoCredentialsError: Unable to locate credentials"), "unknown/silent"},
+		"and is down": {
+			failedStep("./wait", serverDown) + step("cat app.log", "NoCredentialsError: Unable to locate credentials"), "secret/missing guess"},
+	} {
+		if got := readingOf(read(t, c.log)); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestASavedLogNamesBothStepsThatMayHaveFailedTheJob(t *testing.T) {
+	f := must(engine(t).ReadSaved(strings.NewReader(failedStep("npx eslint .", lintError) + failedStep("./fetch", dnsError))))[0]
+	if !strings.HasPrefix(f.Summary, "A guess: eslint") || !strings.Contains(f.NextStep, "files.example.org") {
+		t.Errorf("got %q and %q", f.Summary, f.NextStep)
 	}
 }

@@ -88,15 +88,21 @@ func TestASecretThatIsEmpty(t *testing.T) {
 		notFound = "curl: (22) The requested URL returned error: 404"
 	)
 	for name, c := range map[string]struct{ script, output, variables, want string }{
-		"it is parsed":                 {"node sync.js", noJSON, "SHOP_TOKEN: ", "secret/missing guess"},
-		"it is part of an address":     {"curl -f https://a.example.org/$SHOP_TOKEN/send", notFound, "SHOP_TOKEN: ", "secret/missing guess"},
-		"it is refused":                {"npm ci", refusal, "SHOP_TOKEN: ", "secret/missing sure"},
-		"another may be the refused":   {"npm ci", refusal, "SHOP_TOKEN: ,NPM_TOKEN: ***", "secret/rejected sure"},
-		"the address does not use it":  {"curl -f https://a.example.org/send", notFound, "SHOP_TOKEN: ", "code/"},
-		"the variable is no secret":    {"node sync.js", noJSON, "SHOP_FLAGS: ", "code/"},
-		"the error blames a file":      {"node sync.js", noJSON + " in data/rates.json", "SHOP_TOKEN: ", "code/"},
-		"the error is about something": {"node sync.js", "TypeError: rate is not a function", "SHOP_TOKEN: ", "code/"},
-		"tests parse what they like":   {"npm test", noJSON, "SHOP_TOKEN: ", "code/"},
+		"it is parsed":                  {"node sync.js $SHOP_TOKEN", noJSON, "SHOP_TOKEN: ", "secret/missing guess"},
+		"its name fits the parser":      {"node sync.js", "Error: could not parse token", "SHOP_TOKEN: ", "secret/missing guess"},
+		"nothing ties it to the parser": {"node sync.js", noJSON, "SHOP_TOKEN: ", "code/"},
+		"the parser got some way":       {"node sync.js $SHOP_TOKEN", "Error: failed to parse JSON at position 44", "SHOP_TOKEN: ", "code/"},
+		"a longer name is used":         {"curl -f https://a.example.org/$SHOP_TOKEN_PATH", notFound, "SHOP_TOKEN: ", "code/"},
+		"a name in the code":            {"node sync.js $SHOP_TOKEN", "ReferenceError: authorization is not defined", "SHOP_TOKEN: ", "code/"},
+		"a cache's key is no secret":    {"node sync.js", noJSON, "CACHE_KEY: ", "code/"},
+		"it is part of an address":      {"curl -f https://a.example.org/$SHOP_TOKEN/send", notFound, "SHOP_TOKEN: ", "secret/missing guess"},
+		"it is refused":                 {"npm ci", refusal, "SHOP_TOKEN: ", "secret/missing sure"},
+		"another may be the refused":    {"npm ci", refusal, "SHOP_TOKEN: ,NPM_TOKEN: ***", "secret/rejected sure"},
+		"the address does not use it":   {"curl -f https://a.example.org/send", notFound, "SHOP_TOKEN: ", "code/"},
+		"the variable is no secret":     {"node sync.js", noJSON, "SHOP_FLAGS: ", "code/"},
+		"the error blames a file":       {"node sync.js $SHOP_TOKEN", noJSON + " in data/rates.json", "SHOP_TOKEN: ", "code/"},
+		"the error is about something":  {"node sync.js $SHOP_TOKEN", "TypeError: rate is not a function", "SHOP_TOKEN: ", "code/"},
+		"tests parse what they like":    {"npm test -- $SHOP_TOKEN", noJSON, "SHOP_TOKEN: ", "code/"},
 	} {
 		f := read(t, withVariables(failedStep(c.script, c.output), strings.Split(c.variables, ",")...))
 		named := slices.Contains(f.Names, "SHOP_TOKEN") && strings.Contains(f.NextStep, "SHOP_TOKEN")

@@ -93,17 +93,26 @@ func withoutTolerated(steps []stepResult, failedFrom time.Time) []stepResult {
 	return later
 }
 
-// mayBeTolerated reports whether ordinary work ran after the leading step, and failed in a way that shows no fault of the code.
-func mayBeTolerated(steps []stepResult, lead int) bool {
-	return slices.ContainsFunc(steps[lead+1:], func(s stepResult) bool {
-		return s.failsByItself() && !s.definite && s.Kind != steps[lead].Kind
-	})
+// laterCause returns a step that did ordinary work after the leading one, and failed in a way that shows no fault of the code.
+func laterCause(steps []stepResult, lead int) (_ stepResult, ok bool) {
+	for _, s := range steps[lead+1:] {
+		if s.failsByItself() && !s.definite && s.Kind != steps[lead].Kind {
+			return s, true
+		}
+	}
+	return stepResult{}, false
 }
 
-// doubt makes a step's finding a guess.
+// doubt makes a step's finding a guess, whichever of its failures comes to lead.
 func (s *stepResult) doubt(reason string) {
-	if s.Sure {
-		s.Sure, s.Summary, s.trace.Doubt = false, guessMark+s.Summary, reason
+	if !s.Sure {
+		return
+	}
+	s.Sure, s.Summary, s.trace.Doubt = false, guessMark+s.Summary, reason
+	for i := range s.Failures {
+		if a := &s.Failures[i].Advice; a.Summary != "" && !a.Guess {
+			a.Guess, a.Summary = true, guessMark+a.Summary
+		}
 	}
 }
 
@@ -144,7 +153,8 @@ func (s stepResult) displaces(earlier stepResult, tolerated bool) bool {
 // An error that no rule knows may be a script's verdict on that one.
 func (s stepResult) outweighs(earlier stepResult) bool {
 	ownFailure := s.Class == rules.Code && s.outcome == joblog.Failed && (s.definite || s.ruled && s.doesOrdinaryWork())
-	return ownFailure && !s.isAdvisory() && (earlier.isAdvisory() || earlier.Kind == rules.Workflow && s.failsByItself())
+	missesItsWork := s.lacksFile() && !s.definite && earlier.makesFiles()
+	return ownFailure && !s.isAdvisory() && (earlier.isAdvisory() && !missesItsWork || earlier.Kind == rules.Workflow && s.failsByItself())
 }
 
 // combine makes one finding of the leading step and the other steps' code failures.
