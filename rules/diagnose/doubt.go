@@ -5,6 +5,7 @@ import (
 
 	"whyred/rules"
 	"whyred/rules/joblog"
+	"whyred/rules/lazy"
 	"whyred/rules/match"
 	"whyred/rules/pack"
 )
@@ -26,9 +27,7 @@ var doubts = []struct {
 		isMachineFault := func(r *pack.Rule) bool { return r.Excuses() && (r.Kind == rules.Memory || r.Kind == rules.Disk) }
 		return len(d.Failures) > 0 && d.Lead.Test == "" && len(s.Hits(max(0, d.Lead.First-4*nearby), d.Lead.First, isMachineFault)) > 0
 	}},
-	{"the step went on with other work after it", func(s *step, d Diagnosis) bool {
-		return d.Lead.Rule.Role == pack.Hint && s.after(d.Lead).ordinary > nearby
-	}},
+	{"the step went on with other work after it", (*step).wentOn},
 	{"a remark about the outside is followed by an error that may not come of it", (*step).errorFollowsRemark},
 	{"tests failed after it, and may have provoked it", func(s *step, d Diagnosis) bool {
 		return d.Lead.Rule.Excuses() && !d.Lead.Rule.FromTeam && len(s.code) == 0 && s.failureCountAfter(d.Lead) >= 0
@@ -64,7 +63,21 @@ func (s *step) mayBeOutside(d Diagnosis) bool {
 	})
 }
 
-// endedElsewhere reports whether the step's last lines hold an error of their own, long after its last known failure.
+// someWork is how many ordinary lines show that a step went on.
+const someWork = 3
+
+// shellComplaint is an error of the shell or of a file utility, after which a script that stops prints nothing more.
+var shellComplaint = lazy.New(`^(?:\S*sh: (?:line )?\d+|cp|mv|rm|ls|cat|mkdir|chmod): `)
+
+func (s *step) wentOn(d Diagnosis) bool {
+	allowed := nearby
+	if shellComplaint.Match(s.Text(d.Lead.At)) {
+		allowed = someWork
+	}
+	return d.Lead.Rule.Role == pack.Hint && s.after(d.Lead).ordinary > allowed
+}
+
+// endedElsewhere reports whether the step's last lines hold an error of their own, well after its last known failure.
 func (s *step) endedElsewhere(d Diagnosis) bool {
 	const longAfter, lastLines = 4 * nearby, 10
 	end := -1
@@ -73,12 +86,28 @@ func (s *step) endedElsewhere(d Diagnosis) bool {
 			end = max(end, h.Last)
 		}
 	}
-	for i := max(s.Len()-lastLines, end+longAfter); i < s.Len() && len(d.Failures) > 0; i++ {
-		if l := s.line(i); l.severity == strong && l.cues&closingWords == 0 && !repeatsFailure(s.Text(i), d.Failures) {
+	for i := max(s.Len()-lastLines, end+1); i < s.Len() && len(d.Failures) > 0; i++ {
+		l := s.line(i)
+		if l.severity == harmless || l.cues&closingWords != 0 || repeatsFailure(s.Text(i), d.Failures) {
+			continue
+		}
+		// Less need lie between them if the later is an outside error, or the earlier only a hint.
+		distinct := s.On(i, blamesOutside) != nil || d.Lead.Rule.Role == pack.Hint && l.severity >= medium
+		if l.severity == strong && i >= end+longAfter || distinct && s.showsWork(max(end+1, i-longAfter), i) {
 			return true
 		}
 	}
 	return false
+}
+
+func (s *step) showsWork(from, to int) bool {
+	work := 0
+	for i := from; i < to; i++ {
+		if s.line(i).isWork() {
+			work++
+		}
+	}
+	return work >= someWork
 }
 
 // errorFollowsRemark reports whether an outside error may not have stopped the step: it has

@@ -23,8 +23,14 @@ var (
 
 // emptyForms pair what a parser says of an empty text with the names of the secrets that it would be given.
 var emptyForms = []struct{ complaint, name lazy.Pattern }{
-	{lazy.New(`(?i)\(char 0\)|end of JSON input|` + cannotParse + `JSON\b`), lazy.New(`(?i)json|credential|account|cookie|secret|(?:^|[_-])key`)},
-	{lazy.New(`(?i)(?:` + cannotParse + `|` + malformed + `)(?:scheme|ur[li]|endpoint|connection string|dsn)\b`), lazy.New(`(?i)ur[li]|dsn|webhook`)},
+	{
+		lazy.New(`(?i)\(char 0\)|end of JSON input|` + cannotParse + `JSON\b`),
+		lazy.New(`(?i)json|credential|account|cookie|secret|(?:^|[_-])key`),
+	},
+	{
+		lazy.New(`(?i)(?:` + cannotParse + `|` + malformed + `)(?:scheme|ur[li]|endpoint|connection string|dsn)\b`),
+		lazy.New(`(?i)ur[li]|dsn|webhook`),
+	},
 	{lazy.New(`(?i)` + cannotParse + `key\b|` + malformed + `PEM\b`), lazy.New(`(?i)key`)},
 	{lazy.New(`(?i)` + cannotParse + `token\b`), lazy.New(`(?i)token`)},
 }

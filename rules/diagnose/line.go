@@ -81,6 +81,9 @@ func (s *step) examine(i int) *line {
 	return l
 }
 
+// isWork reports whether a line is ordinary output, and no part of an error's report.
+func (l *line) isWork() bool { return l.severity == harmless && !l.empty && !l.indented && !l.frame }
+
 func isTrace(text []byte) bool {
 	return stackFrame.Match(text) || isDumpLine(text) && wordlessField.Match(text)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"whyred/rules/joblog"
+	"whyred/rules/lazy"
 	"whyred/rules/match"
 	"whyred/rules/pack"
 )
@@ -100,7 +101,7 @@ var noLine = &line{empty: true}
 // candidateLines gathers the lines worth ranking, from the step's end upwards.
 func (s *step) candidateLines() []*lineContext {
 	var all []*lineContext
-	after := lineContext{below: noLine}
+	after, logged := lineContext{below: noLine}, false
 	for i := s.Len() - 1; i >= max(0, s.Len()-markReach) && len(all) < maxCandidates; i-- {
 		if after.distance > wordReach && s.Level(i) != joblog.Error && s.On(i, (*pack.Rule).IsRanked) == nil {
 			after.below = &line{}
@@ -111,16 +112,36 @@ func (s *step) candidateLines() []*lineContext {
 		if l.empty {
 			continue
 		}
-		if l.severity > harmless || after.distance < anyReach && !l.frame && !l.noise && s.Len()-i < wordReach {
+		if s.isCandidate(l, after.distance) {
 			at := after
 			at.line, at.text = l, s.Text(i)
 			at.above, at.aboveText = s.above(i)
-			all = append(all, &at)
+			all, logged = append(all, &at), logged || s.logsOwnError(l)
 		}
+		after.errorAfterWork = after.errorAfterWork || logged && l.isWork()
 		after.below = l
 		after.pass(l.indented || l.frame, l.severity)
 	}
 	return all
+}
+
+func (s *step) isCandidate(l *line, distance int) bool {
+	return l.severity > harmless || distance < anyReach && !l.frame && !l.noise && s.Len()-l.index < wordReach
+}
+
+var (
+	loggedError         = lazy.New(`^[\d\WTZ]*(?:[\w.]+ - )?(?:ERROR|CRITICAL|FATAL)\b`)
+	failedWithoutReason = lazy.New(`(?i)\bfail[^:]*$`)
+)
+
+// logsOwnError reports whether a logger's record says what is wrong. An outside error does not count: it may be of reporting a crash.
+func (s *step) logsOwnError(l *line) bool {
+	text := s.Text(l.index)
+	if l.severity < medium || l.cues&(closingWords|skipWords) != 0 || !loggedError.Match(text) || failedWithoutReason.Match(text) {
+		return false
+	}
+	isOutside := func(r *pack.Rule) bool { return r.Class.Excused() }
+	return s.On(l.index, blamesOutside) == nil && s.Topic(s.Claim(noRule, l.index, nil), isOutside) == nil
 }
 
 // pass counts a line on the way up. Stack frames and details put no line further from the end.

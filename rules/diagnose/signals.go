@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 
+	"whyred/rules"
 	"whyred/rules/lazy"
 	"whyred/rules/pack"
 )
@@ -18,6 +19,7 @@ type lineContext struct {
 	// distance counts the later lines that are not indented, and ordinaryAfter those of them that look like no error.
 	distance, ordinaryAfter int
 	repeated                bool // an earlier line has the same text
+	errorAfterWork          bool // ordinary lines follow it, and then a program logs an error
 	amongTicks              bool // some line near the step's end starts with a tick
 }
 
@@ -42,6 +44,7 @@ var signals = []signal{
 	{"file and line", 7, is(func(s *lineContext) bool { return s.located })},
 	{"names a path", 13, matches(`\w/[\w.-]+\.[a-z]\w*`)},
 	{"hint", 27, is(func(s *lineContext) bool { return s.role() == pack.Hint })},
+	{"an exception that was caught", -80, is((*lineContext).wasCaught)},
 	{"rule's priority", 2, priority},
 	{"fallout", -33, is(func(s *lineContext) bool { return s.role() == pack.Fallout })},
 	{"only says that it failed", -17, is(func(s *lineContext) bool { return s.generic })},
@@ -102,4 +105,10 @@ var tick, cross = lazy.New(`^\s*[✓✔√]`), lazy.New(`^\s*[✗✘✖✕❌] `
 // failsAmongPasses knows a script's own list of checks, in which other errors are most likely what the passing ones provoked.
 func (s *lineContext) failsAmongPasses() bool {
 	return s.amongTicks && !s.generic && cross.Match(s.text)
+}
+
+// wasCaught knows an exception that a program printed and outlived, to log another error later.
+// Plain lines after it show nothing by themselves: a buffered stdout is written after the crash.
+func (s *lineContext) wasCaught() bool {
+	return s.errorAfterWork && s.role() == pack.Hint && s.hit.Rule.Class == rules.Code && s.hit.First < s.index
 }

@@ -110,3 +110,10 @@ func TestAdviceFitsTheError(t *testing.T) {
 		}
 	}
 }
+
+func TestAFixtureIsNotOfferedAsATestToSelect(t *testing.T) {
+	report := strings.Repeat("=", 70) + "\nERROR: setUpClass (tax.TaxTest)\n" + strings.Repeat("-", 70) + "\nKeyError: 'de'"
+	if f := read(t, failedStep("python -m unittest", report)); strings.Contains(f.NextStep, "-k") || !strings.Contains(f.NextStep, "class") {
+		t.Errorf("got %q", f.NextStep)
+	}
+}

@@ -3,6 +3,8 @@ package reader_test
 import (
 	"strings"
 	"testing"
+
+	"whyred/rules"
 )
 
 func TestWhatAScriptGotPastIsNotItsCause(t *testing.T) {
@@ -22,8 +24,8 @@ func TestWhatAScriptGotPastIsNotItsCause(t *testing.T) {
 		"a remark that was not printed":   {fetch + "make", typeError + "\n" + tooWide, "TS2304"},
 		"a result that is kept for later": {"make || bad=1\n" + fetch + "exit $bad", typeError + "\nno remote\n" + tooWide, "TS2304"},
 		"a status that is saved":          {"set +e\nmake\nrc=$?\n" + fetch + "./finish $rc", typeError + "\nno remote\n" + tooWide, "TS2304"},
-		"a diff is an error": {"ccache -z || true\ngit diff --exit-code", noTool + "diff --git a/a.ts b/a.ts\n--- a/a.ts\n+++ b/a.ts\n@@ -1 +1 @@\n+a",
-			"a.ts"},
+		"a diff is an error": {
+			"ccache -z || true\ngit diff --exit-code", noTool + "diff --git a/a.ts b/a.ts\n--- a/a.ts\n+++ b/a.ts\n@@ -1 +1 @@\n+a", "a.ts"},
 		"an argument is no program": {"grep error out || true\n./pack", tooWide + "\nthe cache cannot be found", "too wide"},
 		"an install follows if not": {"if ! npm ci; then npm i; fi\n./pack", staleLock + "\n" + tooWide, "too wide"},
 		"no other error":            {"ccache -z || true\n./pack", noTool + "packing", "ccache"},
@@ -64,6 +66,29 @@ func TestWhatAScriptLetsFailExcusesNothingForSure(t *testing.T) {
 	} {
 		if got := readingOf(read(t, failedStep(c.script, c.output))); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestAnErrorThatTheStepOutlived(t *testing.T) {
+	const (
+		caught = noModule + "\nINFO going on without it\n"
+		logged = "2026-01-02 03:04:05,678 ERROR the list has 3 duplicate ids"
+	)
+	work := "\n" + strings.Repeat("wrote a page\n", 5)
+	for name, c := range map[string]struct{ output, cause, want string }{
+		"an exception, then a logged error":  {caught + logged, "duplicate", "guess"},
+		"an exception, then buffered output": {noModule + work, "flask", "sure"},
+		"a crash that could not be reported": {caught + "ERROR Slack said: invalid token", "flask", ""},
+		"a crash that is summed up":          {caught + "ERROR job nightly failed after 3 s", "flask", ""},
+		"a path is missing, then work":       {noFile + work, "dist/a.js", "guess"},
+		"a path is missing at the end":       {work + noFile, "dist/a.js", "sure"},
+		"an exception, work, another error":  {noModule + work + "the icon has an invalid palette", "flask", "guess"},
+		"a diagnostic, work, an outage":      {lintError + work + dnsError, "rate", "guess"},
+	} {
+		f := read(t, failedStep("./ci.sh", c.output))
+		if f.Class != rules.Code || !strings.Contains(f.Cause.Text, c.cause) || !strings.HasSuffix(readingOf(f), c.want) {
+			t.Errorf("%s: got %s at %v, want %s at %q", name, readingOf(f), f.Cause, c.want, c.cause)
 		}
 	}
 }

@@ -23,18 +23,33 @@ type Script struct {
 	Unlocked []string
 }
 
-// Read parses a script. It finds nothing in one that does not parse.
+// Read parses a script. It finds nothing in one that does not parse, or is nested too deeply.
 func Read(text string) Script {
 	if !strings.Contains(text, "||") && !strings.Contains(text, "then") {
 		return Script{}
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
+	if err != nil || isTooDeep(file) {
 		return Script{}
 	}
 	s := tolerated(file)
 	s.Milestones, s.Unlocked = milestones(file), unlocked(file)
 	return s
+}
+
+// isTooDeep bounds the time taken, since each branch is searched once for every one around it.
+func isTooDeep(file *syntax.File) (tooDeep bool) {
+	const deepest = 64
+	depth := 0
+	syntax.Walk(file, func(n syntax.Node) bool {
+		if n == nil { // a node's end
+			depth--
+		} else if depth++; depth > deepest {
+			tooDeep = true
+		}
+		return !tooDeep
+	})
+	return tooDeep
 }
 
 func tolerated(file *syntax.File) (s Script) {
