@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"whyred/triage"
 	"whyred/triage/patch"
@@ -29,8 +30,7 @@ var (
 
 // A fileEdit is a file's change, or a part of it, less the lines that only moved.
 type fileEdit struct {
-	triage.FileChange
-	hunks          []patch.Hunk
+	*wholeFile
 	added, removed []editedLine
 	// relocated means that most of the removed lines were added to another file.
 	relocated bool
@@ -42,19 +42,51 @@ type fileEdit struct {
 	weakens, redeclared bool
 }
 
+// A wholeFile is what all parts of a file's change share. Whatever takes a pass over the patch is here, and is done once.
+type wholeFile struct {
+	triage.FileChange
+	hunks []patch.Hunk
+	// These have an element for each hunk.
+	blocks   [][]*block
+	indented []nesting
+	keyed    func() map[patch.Op][]nesting
+
+	declarations                                 func() declarations
+	lostCode                                     func() lostCode
+	holdsTests, mentionsChecks, mentionsCoverage func() bool
+}
+
+func newWholeFile(change triage.FileChange) *wholeFile {
+	f := &wholeFile{FileChange: change, hunks: patch.Parse(change.Patch)}
+	for _, h := range f.hunks {
+		f.blocks, f.indented = append(f.blocks, blocksByLine(h.Lines)), append(f.indented, nestingOf(h.Lines, byIndent))
+	}
+	f.keyed = sync.OnceValue(func() map[patch.Op][]nesting { return perVersion(f.hunks, nestingOfKeys) })
+	f.declarations, f.lostCode = sync.OnceValue(f.findDeclarations), sync.OnceValue(f.findLostCode)
+	f.holdsTests = sync.OnceValue(func() bool { return holdsTests(change) })
+	f.mentionsChecks = sync.OnceValue(func() bool { return ruleCode.matches(f.Patch) || len(checksIn(f.Patch)) > 0 || listsTests(f.Patch) })
+	f.mentionsCoverage = sync.OnceValue(func() bool { return strings.Contains(strings.ToLower(f.Patch), "cover") })
+	return f
+}
+
+func (f *wholeFile) opOf(l editedLine) patch.Op { return f.hunks[l.hunk].Lines[l.index].Op }
+
+func (f *wholeFile) blockOf(l editedLine) *block { return f.blocks[l.hunk][l.index] }
+
 // An editedLine is a line's trimmed text, and its position among the hunks.
 type editedLine struct {
 	text        string
 	hunk, index int
 }
 
+func byPosition(a, b editedLine) int { return cmp.Or(a.hunk-b.hunk, a.index-b.index) }
+
 func newFileEdit(f triage.FileChange) *fileEdit {
-	e := &fileEdit{FileChange: f}
 	isTextOrData := textOrDataPath.matches(f.Path) && !checkConfigPath.matches(f.Path)
 	if isToolWritten(f.Path) || isTextOrData || generatedHeader.matches(f.Patch[:min(len(f.Patch), 500)]) {
-		return &fileEdit{}
+		f = triage.FileChange{}
 	}
-	e.hunks = patch.Parse(f.Patch)
+	e := &fileEdit{wholeFile: newWholeFile(f)}
 	for h, hunk := range e.hunks {
 		for i, l := range hunk.Lines {
 			switch line := (editedLine{strings.TrimSpace(l.Text), h, i}); {
@@ -75,7 +107,7 @@ func splitBy[K comparable](e *fileEdit, key func(editedLine) K) (parts []*fileEd
 	partOf := func(l editedLine) *fileEdit {
 		k := key(l)
 		if known[k] == nil {
-			known[k] = &fileEdit{FileChange: e.FileChange, hunks: e.hunks, relocated: e.relocated, isPart: true}
+			known[k] = &fileEdit{wholeFile: e.wholeFile, relocated: e.relocated, isPart: true}
 			parts, keys = append(parts, known[k]), append(keys, k)
 		}
 		return known[k]
@@ -93,10 +125,7 @@ func splitBy[K comparable](e *fileEdit, key func(editedLine) K) (parts []*fileEd
 
 // byBlock returns a part for each run of consecutive edited lines.
 func (e *fileEdit) byBlock() []*fileEdit {
-	parts, _ := splitBy(e, func(l editedLine) [2]int {
-		_, start := e.blockOf(l)
-		return [2]int{l.hunk, start}
-	})
+	parts, _ := splitBy(e, e.blockOf)
 	return parts
 }
 
@@ -107,23 +136,9 @@ func (e *fileEdit) narrowedTo(parts []*fileEdit) *fileEdit {
 	for _, part := range parts {
 		narrow.added, narrow.removed = append(narrow.added, part.added...), append(narrow.removed, part.removed...)
 	}
-	byPosition := func(a, b editedLine) int { return cmp.Or(a.hunk-b.hunk, a.index-b.index) }
 	slices.SortFunc(narrow.added, byPosition)
 	slices.SortFunc(narrow.removed, byPosition)
 	return &narrow
-}
-
-// blockOf returns the run of consecutive edited lines that holds a line, and where it starts.
-func (e *fileEdit) blockOf(l editedLine) (block []patch.Line, start int) {
-	lines := e.hunks[l.hunk].Lines
-	start, end := l.index, l.index
-	for start > 0 && lines[start-1].IsEdit() {
-		start--
-	}
-	for end < len(lines) && lines[end].IsEdit() {
-		end++
-	}
-	return lines[start:end], start
 }
 
 func (e *fileEdit) edited() []editedLine { return slices.Concat(e.removed, e.added) }
@@ -146,9 +161,9 @@ func (e *fileEdit) changesCode() bool {
 	code := func(lines []editedLine) []string {
 		var texts []string
 		for _, l := range lines {
-			text := trailingComment().ReplaceAllString(l.text, "")
+			text := withoutComment(l.text)
 			if text != "" && !ignored.matches(l.text) && !suppression.matches(text) {
-				texts = append(texts, strings.TrimSpace(text))
+				texts = append(texts, text)
 			}
 		}
 		return texts
@@ -201,7 +216,7 @@ func dropMatchingLines(edits []*fileEdit) {
 		e.added = slices.DeleteFunc(e.added, takeFrom(removed))
 		moved := takeFrom(added)
 		e.removed = slices.DeleteFunc(e.removed, func(l editedLine) bool {
-			// Many tests share a skip's line, so one that is lost here may have been replaced and not moved.
+			// A removed skip is kept, to cancel a reworded one in its own test. The same line in another test is a coincidence.
 			return moved(l) && (e.isPart || e.countSkips(l.text) == 0)
 		})
 	}
@@ -233,4 +248,6 @@ func inCodeOnly(count func(line string) int) func(string) int {
 	}
 }
 
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+func withoutComment(line string) string {
+	return strings.TrimSpace(trailingComment().ReplaceAllString(line, ""))
+}

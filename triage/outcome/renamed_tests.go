@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,51 +10,62 @@ import (
 
 // A declaredName is the name that an edited line declares.
 type declaredName struct {
-	// slot is the hunk, the start of the block of edits, and how many names that side of the block declares before this one. A
-	// test that is rewritten in place keeps its slot.
-	slot  [3]int
 	name  string
 	words wording
+	slot  slot
 }
 
-// formerNames maps the new name of each renamed test to its old one, by which the log knows it.
-func (e *fileEdit) formerNames() map[string]string {
-	was, now := e.namesDeclaredIn(patch.Removed), e.namesDeclaredIn(patch.Added)
-	gone, fresh := namesOnlyIn(was, now), namesOnlyIn(now, was)
+// A slot is a place among the declarations on one side of a block. A test that is rewritten in place keeps it.
+type slot struct {
+	block *block
+	nth   int
+}
+
+// formerNames pairs the names that a file gains with those that it loses: first by their words, and then by their slots,
+// since a new test may be put where a renamed one stood.
+func formerNames(gone, fresh []declaredName) map[string]string {
 	former := map[string]string{}
 	for _, renamed := range fresh {
-		best, highest := -1, 0.0
-		for i, old := range gone {
-			likeness := old.words.likeness(renamed.words)
-			if old.slot == renamed.slot || strings.EqualFold(old.name, renamed.name) {
-				likeness += alike
-			}
-			if likeness >= alike && likeness > highest {
-				best, highest = i, likeness
-			}
+		if i := mostAlike(gone[:min(len(gone), mostCompared)], renamed); i >= 0 {
+			former[renamed.name] = gone[i].name
+			copy(gone[1:], gone[:i])
+			gone = gone[1:]
 		}
-		if best >= 0 {
-			former[renamed.name] = gone[best].name
-			gone = slices.Delete(gone, best, best+1)
-		}
+	}
+	vacated := map[slot]string{}
+	for _, old := range gone {
+		vacated[old.slot] = old.name
+	}
+	for _, renamed := range fresh {
+		former[renamed.name] = cmp.Or(former[renamed.name], vacated[renamed.slot])
 	}
 	return former
 }
 
+// mostAlike returns the index of the old name that a new one is most likely an edit of, or -1.
+func mostAlike(gone []declaredName, renamed declaredName) int {
+	best, highest := -1, 0.0
+	for i, old := range gone {
+		likeness := old.words.likeness(renamed.words)
+		if strings.EqualFold(old.name, renamed.name) || likeness >= alike && old.slot == renamed.slot {
+			likeness += alike
+		}
+		if likeness >= alike && likeness > highest {
+			best, highest = i, likeness
+		}
+	}
+	return best
+}
+
 // namesDeclaredIn reads the hunks, so that it also finds a declaration which only moved.
-func (e *fileEdit) namesDeclaredIn(op patch.Op) []declaredName {
+func (f *wholeFile) namesDeclaredIn(around map[patch.Op][][]declaration, op patch.Op) []declaredName {
 	var names []declaredName
-	before := map[[2]int]int{}
-	for h, hunk := range e.hunks {
+	before := map[*block]int{}
+	for h, hunk := range f.hunks {
 		for i, l := range hunk.Lines {
-			if l.Op != op || len(l.Text) > longestLine {
-				continue
-			}
-			if d, ok := e.declaredBy(l.Text); ok {
-				_, start := e.blockOf(editedLine{hunk: h, index: i})
-				block := [2]int{h, start}
-				names = append(names, declaredName{[3]int{h, start, before[block]}, d.name, wordingOf(d.name)})
-				before[block]++
+			if d, b := around[op][h][i], f.blocks[h][i]; l.Op == op && d.isOwnLine {
+				names = append(names, declaredName{d.name, wordingOf(d.name), slot{b, before[b]}})
+				before[b]++
 			}
 		}
 	}
@@ -61,9 +73,14 @@ func (e *fileEdit) namesDeclaredIn(op patch.Op) []declaredName {
 }
 
 func namesOnlyIn(names, others []declaredName) []declaredName {
-	return slices.DeleteFunc(slices.Clone(names), func(n declaredName) bool { return declares(others, n.name) })
+	shared := setOfNames(others)
+	return slices.DeleteFunc(slices.Clone(names), func(n declaredName) bool { return shared[n.name] })
 }
 
-func declares(names []declaredName, name string) bool {
-	return slices.ContainsFunc(names, func(n declaredName) bool { return n.name == name })
+func setOfNames(names []declaredName) map[string]bool {
+	set := map[string]bool{}
+	for _, n := range names {
+		set[n.name] = true
+	}
+	return set
 }

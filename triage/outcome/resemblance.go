@@ -17,6 +17,9 @@ func wordingOf(text string) wording {
 // alike is the likeness from which one text is taken for an edit of the other.
 const alike = 0.6
 
+// mostCompared bounds the old texts that a new one is set against, so that time grows only with a patch's length.
+const mostCompared = 200
+
 // likeness is the share of two texts' words that both have, from 0 to 1.
 func (w wording) likeness(other wording) float64 {
 	shared := 0

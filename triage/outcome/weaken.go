@@ -93,10 +93,19 @@ func (e *fileEdit) weakenings() (found []triage.Weakening, otherEdits bool) {
 // any that code may have moved to or from, so that a line which was only reworded or moved cancels out.
 func (e *fileEdit) detect(detectors []detector, parts []*fileEdit, describe func(*fileEdit) triage.Weakening) []triage.Weakening {
 	var found []triage.Weakening
-	open := slices.DeleteFunc(slices.Clone(parts), (*fileEdit).isStandingTest)
+	standing := map[*fileEdit]bool{}
+	for _, part := range parts {
+		standing[part] = part.isStandingTest()
+	}
 	for _, d := range detectors {
-		hits := slices.DeleteFunc(slices.Clone(parts), func(part *fileEdit) bool { return !d.found(part) })
-		others := slices.DeleteFunc(slices.Clone(open), func(part *fileEdit) bool { return slices.Contains(hits, part) })
+		var hits, others []*fileEdit
+		for _, part := range parts {
+			if d.found(part) {
+				hits = append(hits, part)
+			} else if !standing[part] {
+				others = append(others, part)
+			}
+		}
 		if len(hits) == 0 || !d.found(e.narrowedTo(slices.Concat(hits, others))) {
 			continue
 		}

@@ -1,7 +1,6 @@
 package outcome
 
 import (
-	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -98,8 +97,7 @@ func (e *fileEdit) loosensSettings() bool {
 		return false
 	}
 	rulesLost := e.netAdded(ruleOff) > 0 || e.netAdded(ruleOn) < 0 || e.netAdded(ruleAtError) < 0
-	aboutChecks := e.configuresCheck() || ruleCode.matches(e.Patch) || len(checksIn(e.Patch)) > 0 || listsTests(e.Patch)
-	return rulesLost || e.netAdded(testFilter) > 0 || aboutChecks && e.exemptsMore()
+	return rulesLost || e.netAdded(testFilter) > 0 || (e.configuresCheck() || e.mentionsChecks()) && e.exemptsMore()
 }
 
 func (e *fileEdit) describeSetting() triage.Weakening {
@@ -135,23 +133,20 @@ func (e *fileEdit) editedRules() []triage.Weakening {
 	if !checkConfigPath.matches(e.Path) || len(e.edited()) == 0 {
 		return nil
 	}
-	text := textOf(e.edited())
+	names := identifier.findAll(textOf(e.edited()))
 	for _, l := range e.edited() { // a rule's options stand beneath its name
-		text += e.parentOf(l) + "\n"
+		names = append(names, identifier.findAll(e.parentOf(l))...)
 	}
 	return []triage.Weakening{{
 		How: loosensConfig, Role: triage.InConfig, Scope: triage.IfNamed,
-		Checks: []rules.Kind{rules.Lint}, Names: digests(identifier.findAll(text)...),
+		Checks: []rules.Kind{rules.Lint}, Names: digests(names...),
 	}}
 }
 
 // parentOf returns the nearest line above that is indented less, or "".
 func (e *fileEdit) parentOf(l editedLine) string {
-	lines := e.hunks[l.hunk].Lines
-	for _, above := range slices.Backward(lines[:l.index]) {
-		if strings.TrimSpace(above.Text) != "" && indentOf(above.Text) < indentOf(lines[l.index].Text) {
-			return above.Text
-		}
+	if i := e.indented[l.hunk][l.index]; i >= 0 {
+		return e.hunks[l.hunk].Lines[i].Text
 	}
 	return ""
 }
@@ -177,7 +172,7 @@ func (e *fileEdit) movesThreshold() bool {
 }
 
 func (e *fileEdit) limitKind(name string) (floor, ceiling bool) {
-	if configFloorName.matches(name) && (e.configuresCheck() || strings.Contains(strings.ToLower(e.Patch), "cover")) {
+	if configFloorName.matches(name) && (e.configuresCheck() || e.mentionsCoverage()) {
 		// Codecov's threshold is the drop that it tolerates.
 		ceiling = name == "threshold" && strings.Contains(path.Base(e.Path), "codecov")
 		return !ceiling, ceiling
@@ -218,7 +213,7 @@ func (e *fileEdit) exemptsMore() bool {
 // countItems counts the items that lines have under exempting and demanding keys.
 func (e *fileEdit) countItems(lines []editedLine) (exempt, enabled int) {
 	for _, l := range lines {
-		keys, value := enclosingKeys(e.hunks[l.hunk].Lines[:l.index+1])
+		keys, value := e.enclosingKeys(l)
 		under := func(p lazyPattern) bool { return slices.ContainsFunc(keys, p.matches) }
 		switch {
 		case strings.TrimSuffix(value, ",") == "false" || under(packagingKey) || dependencyLine.matches(l.text):
@@ -231,38 +226,32 @@ func (e *fileEdit) countItems(lines []editedLine) (exempt, enabled int) {
 	return exempt, enabled
 }
 
-// enclosingKeys returns the keys that the last line stands under, and its value.
-// Indentation gives the nesting, in JSON, YAML, TOML, INI and XML alike.
-func enclosingKeys(lines []patch.Line) (keys []string, value string) {
-	last := len(lines) - 1
-	depth := math.MaxInt
-	for i, l := range slices.Backward(lines) {
-		text := strings.TrimSpace(trailingComment().ReplaceAllString(l.Text, ""))
-		if i == last {
-			value = text
-		}
-		if text == "" || l.IsEdit() && l.Op != lines[last].Op {
-			continue
-		}
+// enclosingKeys returns the keys that a line has or stands under, and its value.
+func (e *fileEdit) enclosingKeys(l editedLine) (keys []string, value string) {
+	for i := range e.keyed()[e.opOf(l)][l.hunk].outwardsFrom(l.index) {
+		text := withoutComment(e.hunks[l.hunk].Lines[i].Text)
 		if table := tableHeader.capture(text); table != "" {
-			if i == last {
-				value = ""
-			}
-			return append(keys, table), value
+			keys, text = append(keys, table), ""
+		} else if match := listKey().FindStringSubmatch(text); match != nil {
+			keys, text = append(keys, match[1]), match[2]
 		}
-		indent := indentOf(l.Text)
-		if strings.HasPrefix(text, "- ") {
-			indent++ // YAML lets a list stand level with its key
-		}
-		if indent >= depth {
-			continue
-		}
-		depth = indent
-		if match := listKey().FindStringSubmatch(text); match != nil {
-			if keys = append(keys, match[1]); i == last {
-				value = match[2]
-			}
+		if i == l.index {
+			value = text
 		}
 	}
 	return keys, value
+}
+
+// nestingOfKeys goes by indentation, in JSON, YAML, TOML, INI and XML alike.
+func nestingOfKeys(h patch.Hunk, op patch.Op) nesting {
+	return nestingOf(h.Lines, func(l patch.Line) (int, bool) {
+		text, depth := withoutComment(l.Text), indentOf(l.Text)
+		switch {
+		case tableHeader.matches(text):
+			depth = -1
+		case strings.HasPrefix(text, "- "):
+			depth++ // YAML lets a list stand level with its key
+		}
+		return depth, inVersion(op, l) && text != ""
+	})
 }

@@ -44,26 +44,46 @@ func (e *fileEdit) suppressesOldCode(l editedLine) bool {
 	if fileSuppression.matches(l.text) {
 		return true
 	}
-	block, start := e.blockOf(l)
-	for _, covered := range block[l.index-start:] {
+	const mostComments = 20 // between a suppression and its code
+	for _, covered := range e.hunks[l.hunk].Lines[l.index:min(e.blockOf(l).end, l.index+mostComments)] {
 		text := strings.TrimSpace(covered.Text)
 		if covered.Op == patch.Added && text != "" && !comment.matches(text) && !annotation.matches(text) {
-			return e.rewritesLine(text)
+			return e.lostCode().resembles(editedLine{withoutComment(text), l.hunk, l.index})
 		}
 	}
 	return true
 }
 
-// rewritesLine reports whether a new line resembles one that the file loses, or is a piece of one that was wrapped.
-func (e *fileEdit) rewritesLine(line string) bool {
-	code := func(text string) string { return strings.TrimSpace(trailingComment().ReplaceAllString(text, "")) }
-	line = code(line)
-	words := wordingOf(line)
-	return slices.ContainsFunc(e.hunks, func(h patch.Hunk) bool {
-		return slices.ContainsFunc(patch.Texts(h.Lines, patch.Removed), func(old string) bool {
-			return strings.Contains(old, strings.TrimRight(line, "(, ")) || words.likeness(wordingOf(code(old))) >= alike
-		})
-	})
+// lostCode is the lines that a file loses, in order and less their comments.
+type lostCode struct {
+	lines []editedLine
+	words []wording
+	has   map[string]bool
+}
+
+func (f *wholeFile) findLostCode() lostCode {
+	lost := lostCode{has: map[string]bool{}}
+	for h, hunk := range f.hunks {
+		for i, l := range hunk.Lines {
+			if l.Op == patch.Removed && len(l.Text) <= longestLine {
+				code := withoutComment(l.Text)
+				lost.lines, lost.words, lost.has[code] = append(lost.lines, editedLine{code, h, i}), append(lost.words, wordingOf(code)), true
+			}
+		}
+	}
+	return lost
+}
+
+// resembles reports whether a new line is a lost one, an edit of one nearby, or a piece of one that was wrapped.
+func (lost lostCode) resembles(l editedLine) bool {
+	words, piece := wordingOf(l.text), strings.TrimRight(l.text, "(, ")
+	at, _ := slices.BinarySearchFunc(lost.lines, l, byPosition)
+	for i := max(0, at-mostCompared/2); i < min(len(lost.lines), at+mostCompared/2); i++ {
+		if strings.Contains(lost.lines[i].text, piece) || words.likeness(lost.words[i]) >= alike {
+			return true
+		}
+	}
+	return lost.has[l.text]
 }
 
 // countSuppressions passes over those that a line only quotes.
@@ -76,15 +96,14 @@ func countSuppressions(line string) int {
 
 // describeSuppression names the rules that are suppressed. One that names none applies to any.
 func (e *fileEdit) describeSuppression() triage.Weakening {
-	var marks string
-	var names []string
+	var marks, names []string
 	for _, l := range e.added {
 		if at := suppression().FindStringIndex(l.text); at != nil && e.suppressesOldCode(l) {
-			marks += l.text[at[0]:at[1]] + "\n"
+			marks = append(marks, l.text[at[0]:at[1]])
 			names = append(names, identifier.findAll(suppressionTail().ReplaceAllString(l.text[at[1]:], ""))...)
 		}
 	}
-	w := triage.Weakening{Role: triage.InSource, Checks: checksIn(marks), Names: digests(names...)}
+	w := triage.Weakening{Role: triage.InSource, Checks: checksIn(strings.Join(marks, "\n")), Names: digests(names...)}
 	if len(names) == 0 {
 		w.Scope = triage.WholeFile
 	}

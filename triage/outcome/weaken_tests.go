@@ -87,15 +87,15 @@ var testDetectors = []detector{
 	{addsSuppression, func(e *fileEdit) bool { return e.isExistingTest() && e.netAdded(ignoredWarning) > 0 }},
 }
 
-func (e *fileEdit) holdsTests() bool {
-	if strings.HasSuffix(e.Path, ".rs") { // Rust keeps unit tests beside the code
+func holdsTests(f triage.FileChange) bool {
+	if strings.HasSuffix(f.Path, ".rs") { // Rust keeps unit tests beside the code
 		for _, mark := range []string{"test]", "mod tests", "fn test_", "#[ignore"} {
-			if strings.Contains(e.Patch, mark) {
+			if strings.Contains(f.Patch, mark) {
 				return true
 			}
 		}
 	}
-	return testPath.matches(e.Path) || namedAsTest.matches(e.Previous)
+	return testPath.matches(f.Path) || namedAsTest.matches(f.Previous)
 }
 
 // isExistingTest is false for a new file of tests. A skip there weakens no test that has failed.
@@ -171,10 +171,10 @@ func (e *fileEdit) losesAssertion() bool {
 	oldCode := textOf(e.removed)
 	emptied := e.test.isTest && e.netAdded(placeholder) > 0 && oldCode != ""
 	return (emptied || sum(e.removed, countStrictAssertions) > 0) && !slices.ContainsFunc(e.added, func(l editedLine) bool {
-		unwrapped := strings.Contains(oldCode, strings.TrimSuffix(l.text, ";"))
+		unwrapped := func() bool { return strings.Contains(oldCode, strings.TrimSuffix(l.text, ";")) }
 		checksNothing := commentOrImport.matches(l.text) || noOpLine.matches(l.text) ||
 			trivialAssertion.matches(l.text) || vagueAssertion.matches(l.text)
-		return countStrictAssertions(l.text) > 0 || !checksNothing && !unwrapped
+		return countStrictAssertions(l.text) > 0 || !checksNothing && !unwrapped()
 	})
 }
 

@@ -105,8 +105,14 @@ var stepPrefix = anyOf(`^(- )?((run|uses|command): *)?`)
 // describeStep names the commands of the step that is edited or, outside a step, the job.
 func (e *fileEdit) describeStep() triage.Weakening {
 	var lines []string
+	described := map[int]bool{} // a part lies in one hunk
 	for _, l := range e.edited() {
-		lines = append(lines, e.stepAround(l)...)
+		lines = append(lines, l.text)
+		if start := e.startOfStep(l); start < 0 {
+			lines = append(lines, strings.TrimSpace(e.parentOf(l)))
+		} else if !described[start] {
+			lines, described[start] = append(lines, firstItem(e.hunks[l.hunk].Lines[start:])...), true
+		}
 	}
 	slices.Sort(lines)
 	lines = slices.Compact(lines)
@@ -119,10 +125,11 @@ func (e *fileEdit) describeStep() triage.Weakening {
 
 // forgetKeptCommands keeps a removed step from naming a command beside it that only gained arguments.
 func (e *fileEdit) forgetKeptCommands(found []triage.Weakening) {
-	kept, newText := nameSet{}, textOf(e.added)
-	for _, l := range e.removed {
-		if command := stepPrefix().ReplaceAllString(l.text, ""); strings.Contains(newText, command+" -") {
-			kept.add(command)
+	kept := nameSet{}
+	for _, l := range e.added {
+		words := strings.Split(stepPrefix().ReplaceAllString(l.text, ""), " -")
+		for n := 1; n < len(words); n++ {
+			kept.add(strings.Join(words[:n], " -"))
 		}
 	}
 	for i, w := range found {
@@ -132,46 +139,36 @@ func (e *fileEdit) forgetKeptCommands(found []triage.Weakening) {
 	}
 }
 
-// stepAround returns what the patch shows of the item of a YAML list that holds
-// a line. For a line in no list it returns the line and its parent.
-func (e *fileEdit) stepAround(l editedLine) []string {
-	lines := e.hunks[l.hunk].Lines
-	start := e.startOfStep(l)
-	if start < 0 {
-		return []string{l.text, strings.TrimSpace(e.parentOf(l))}
-	}
-	step := []string{strings.TrimSpace(lines[start].Text)}
-	for _, below := range lines[start+1:] {
+// firstItem returns the lines of the item of a YAML list that the first line opens.
+func firstItem(lines []patch.Line) []string {
+	const mostLines = 100
+	item := []string{strings.TrimSpace(lines[0].Text)}
+	for _, below := range lines[1:min(len(lines), mostLines)] {
 		text := strings.TrimSpace(below.Text)
-		if text != "" && indentOf(below.Text) <= indentOf(lines[start].Text) {
+		if text != "" && indentOf(below.Text) <= indentOf(lines[0].Text) {
 			break
 		}
-		step = append(step, text)
+		item = append(item, text)
 	}
-	return step
+	return item
 }
 
 // startOfStep returns the index of the line that opens the item of a YAML list that holds a line, or -1.
 func (e *fileEdit) startOfStep(l editedLine) int {
-	lines := e.hunks[l.hunk].Lines
-	depth := indentOf(lines[l.index].Text) + 1
-	for i, above := range slices.Backward(lines[:l.index+1]) {
-		text := strings.TrimSpace(above.Text)
-		if indent := indentOf(above.Text); text != "" && indent < depth {
-			if depth = indent; strings.HasPrefix(text, "- ") {
-				return i
-			}
+	for i := range e.indented[l.hunk].outwardsFrom(l.index) {
+		if strings.HasPrefix(strings.TrimSpace(e.hunks[l.hunk].Lines[i].Text), "- ") {
+			return i
 		}
 	}
 	return -1
 }
 
-// withoutNewSteps leaves out the steps that replace nothing. However lenient they are, they are not what failed.
+// withoutNewSteps leaves out the steps that replace nothing and did not move. However lenient they are, they are not what failed.
 func (e *fileEdit) withoutNewSteps() *fileEdit {
 	old := *e
 	old.added = slices.DeleteFunc(slices.Clone(e.added), func(l editedLine) bool {
-		block, start := e.blockOf(l)
-		return e.startOfStep(l) >= start && len(patch.Texts(block, patch.Removed)) == 0
+		_, opensAnew := slices.BinarySearchFunc(e.added, editedLine{hunk: l.hunk, index: e.startOfStep(l)}, byPosition)
+		return opensAnew && !e.blockOf(l).removes
 	})
 	return &old
 }
@@ -188,12 +185,16 @@ func (e *fileEdit) delegates() bool {
 }
 
 func (e *fileEdit) losesStep() bool {
+	added := map[string]bool{}
+	for _, l := range e.added {
+		added[l.text] = true
+	}
 	return e.netAddedBy(func(line string) int {
 		match := step().FindStringSubmatch(line)
 		if match == nil || setupStep.matches(line) {
 			return 0
 		}
-		if command := match[3]; slices.ContainsFunc(e.added, func(l editedLine) bool { return l.text == command }) {
+		if added[match[3]] {
 			return 0 // folded into another step's script
 		}
 		return 1
