@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"strings"
 	"testing"
 
 	"whyred/fixtures/hub"
@@ -75,6 +76,34 @@ func TestAPushThatSkipsTheCheckHidesNoCancelledOneBeforeIt(t *testing.T) {
 	equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, triage.Unclear)
 }
 
+func TestAPushIsNotBlamedForTheEditsOfOneThatSkippedTheCheck(t *testing.T) {
+	editsTheCode := hub.Files{"shop/refunds.py": "RATE = 2\n"}
+	editsItAgain := hub.Files{refund.File: editsTheTest[refund.File] + "# checked\n"}
+	for name, tc := range map[string]struct {
+		before, own hub.Files
+		want        triage.Whose
+	}{
+		"that one edits the test":        {editsTheTest, nil, triage.Unclear},
+		"that one edits the tested code": {editsTheCode, nil, triage.Unclear},
+		"both edit the test":             {editsTheTest, editsItAgain, triage.ProbablyYours},
+		"this one edits the test":        {nil, editsTheTest, triage.Yours},
+		"this one edits the tested code": {nil, editsTheCode, triage.Yours},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.greenBase()
+			w.repo.Push(tc.before).Run(hub.Pass(lint))
+			run := w.repo.Push(tc.own).Run(unitFails(refund))
+			w.scan()
+			v := w.caseOf(run.Job(unit)).Verdict
+			equal(t, "grade", v.Whose, tc.want)
+			if tc.own == nil {
+				text{t, strings.Join(triage.Sentences(v.Reasons), " ")}.has("earlier changes up to").lacks("This change edits")
+			}
+		})
+	}
+}
+
 func TestBlameIsNotSureWhereBothPushesEditWhatFailed(t *testing.T) {
 	w := newWorld(t)
 	w.greenBase()
@@ -89,13 +118,15 @@ func TestAPushIsNotSuspectedOfAHostThatThePushBeforeAdded(t *testing.T) {
 	unreachable := hub.Fail(unit, hub.Step{Command: "npm ci", Output: "npm error code ENOTFOUND\nnpm error network request to " +
 		"https://npm.corp.example.org/left-pad failed, reason: getaddrinfo ENOTFOUND npm.corp.example.org"})
 	for want, files := range map[triage.Whose][2]hub.Files{triage.NotYours: {addsHost, nil}, triage.ProbablyYours: {nil, addsHost}} {
-		t.Run(string(want), func(t *testing.T) {
-			w := newWorld(t)
-			w.greenBase()
-			w.repo.Push(files[0]).Run(hub.Cancel(unit, hub.ByHand))
-			run := w.repo.Push(files[1]).Run(unreachable)
-			w.scan()
-			equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, want)
-		})
+		for name, before := range map[string]hub.Plan{"cancelled": hub.Cancel(unit, hub.ByHand), "skipped": hub.Pass(lint)} {
+			t.Run(string(want)+", "+name, func(t *testing.T) {
+				w := newWorld(t)
+				w.greenBase()
+				w.repo.Push(files[0]).Run(before)
+				run := w.repo.Push(files[1]).Run(unreachable)
+				w.scan()
+				equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, want)
+			})
+		}
 	}
 }

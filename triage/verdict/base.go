@@ -24,9 +24,11 @@ type base struct {
 	name   string // for a sentence: "main", "the commit before"
 	// from is the commit at which the author's change starts, if known.
 	from string
-	// cutShort is the latest push, or entry in the queue, before the job's whose run ended badly
-	// with no result for the check. For a failure of code, what it changed comes after from too.
-	cutShort string
+	// before is the latest push, or entry in the queue, between the job's and the one with the result.
+	// It has no result for the check, so for a failure of code what it changed comes after from too.
+	before string
+	// cutShort means that the runs of such a push or entry ended badly, and did not just skip the check.
+	cutShort bool
 	// ahead is the pull request whose entry in the merge queue gave the result.
 	ahead int
 
@@ -62,9 +64,10 @@ func (q *analysis) findBase() base {
 	queued := q.Run.Event == triage.MergeGroup
 	switch observed := b.state != triage.BaseNotObserved; {
 	case observed && (q.Run.PR == 0 || queued): // one push or entry can bring several commits
-		b.from, b.cutShort = b.sha, q.nearestCutShort(from, b.sha)
-		if q.own.Class.Excused() { // it has no lines to follow from the result's commit
-			b.from = cmp.Or(b.cutShort, b.from)
+		b.from = b.sha
+		b.before, b.cutShort = q.untestedSince(b.sha, from)
+		if q.own.Class.Excused() { // an outside fault has no lines to follow through the earlier changes
+			b.from = cmp.Or(b.before, b.from)
 		}
 	case queued: // its parent may be the author's too
 		b.from = cmp.Or(q.nearestWithRuns(from), q.pull.BaseSHA)
@@ -83,17 +86,17 @@ func (q *analysis) nearestWithRuns(sha string) string {
 	return ""
 }
 
-// nearestCutShort finds the latest push or entry since the check's result whose runs all ended badly.
-func (q *analysis) nearestCutShort(sha, result string) string {
-	for sha, runs := range q.ancestors(sha) {
+// untestedSince finds the latest push or entry after the check's result, up to a commit, and whether any of them ended badly.
+func (q *analysis) untestedSince(result, upTo string) (latest string, cutShort bool) {
+	for sha, runs := range q.ancestors(upTo) {
 		if sha == result {
 			break
 		}
-		if len(runs) > 0 && !slices.ContainsFunc(runs, endedWell) {
-			return sha
+		if len(runs) > 0 {
+			latest, cutShort = cmp.Or(latest, sha), cutShort || !slices.ContainsFunc(runs, endedWell)
 		}
 	}
-	return ""
+	return latest, cutShort
 }
 
 func endedWell(r triage.Run) bool {

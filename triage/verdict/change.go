@@ -25,30 +25,37 @@ func editsWhatFailed(q *analysis) *evidence {
 // ownEditOf is editedFileOf, less the edits of a push or an entry before that has no result.
 func (q *analysis) ownEditOf(f rules.Failure) (triage.FileChange, bool) {
 	file, ok := q.editedFileOf(f)
-	if !ok || q.base.cutShort == "" {
+	if !ok || q.base.before == "" {
 		return file, ok
 	}
 	own := *q
-	own.base.from = q.base.cutShort
+	own.base.from = q.base.before
 	return own.editedFileOf(f)
 }
 
 // untestedChangeBefore doubts blame for a push, or an entry in the queue, where the one before is as likely a cause.
 func untestedChangeBefore(q *analysis) *evidence {
-	if q.base.cutShort == "" {
+	if q.base.before == "" {
 		return nil
 	}
 	limit := triage.Unclear
 	for _, f := range q.open {
 		if file, edited := q.ownEditOf(f.Failure); edited {
-			if before := q.change(triage.Range{From: q.base.sha, To: q.base.cutShort}); !before.Partial && !before.Touches(file.Path) {
+			if earlier := q.change(triage.Range{From: q.base.sha, To: q.base.before}); !earlier.Partial && !earlier.Touches(file.Path) {
 				return nil
 			}
 			limit = triage.ProbablyYours // both edit it
 		}
 	}
-	return newEvidence("The check has no result for the earlier change %s, which may have brought the failure.",
-		shortSHA(q.base.cutShort)).pointingAway().atMost(limit)
+	if !q.base.cutShort && !q.editsAnOpenFailure() && !q.onlyEarlierChangesConcern() {
+		return nil // they skipped a check that they had no need of
+	}
+	return newEvidence("The check has no result for the earlier changes up to %s, which may have brought the failure.",
+		shortSHA(q.base.before)).pointingAway().atMost(limit)
+}
+
+func (q *analysis) onlyEarlierChangesConcern() bool {
+	return q.mayConcernOpenFailures(q.diff()) && !q.mayConcernOpenFailures(q.change(triage.Range{From: q.base.before, To: q.Run.HeadSHA}))
 }
 
 // errorOnlyMoved limits blame where the base has each error as often, and only its line or its
