@@ -49,7 +49,7 @@ type draft struct {
 	triage.PRState
 	failing, cleared []cause
 	maxItems         int  // the longest list allowed
-	outsidePull      bool // no pull request is concerned, so no command can be given
+	outsidePull      bool // no pull request is concerned, so no command can be given, and the reader may be anyone
 	blocks           []string
 	// models names the models whose explanations the draft shows.
 	models []string

@@ -124,6 +124,22 @@ Fix the test or the code. To reproduce: 'go test ./...'
 	}
 }
 
+func TestOutsideAPullRequestTheHeadlineDoesNotBlameItsReader(t *testing.T) {
+	on := func(pr int) func(*triage.Case) { return func(c *triage.Case) { c.Run.PR = pr } }
+	for want, cases := range map[string][]triage.Case{
+		"This failure is yours":                          {failed(1, "a", "A", on(7))},
+		"This failure is yours, if you made this commit": {failed(1, "a", "A", on(0))},
+		"1 of 2 failures is probably yours, if you made this commit; cannot tell for 1": {
+			failed(1, "a", "A", on(0), graded(triage.ProbablyYours)), failed(2, "b", "B", on(0), unobserved),
+		},
+		"Cannot tell whose failure this is": {failed(1, "a", "A", on(0), unobserved)},
+	} {
+		if got, body := ForCommit(head, cases, triage.Unsettled{}); got != "**"+want+"** · `4f2a9c1`" || !strings.Contains(body, got) {
+			t.Errorf("got %q, want %q, in:\n%s", got, want, body)
+		}
+	}
+}
+
 func TestHeadline(t *testing.T) {
 	own, own2, own3 := failed(1, "a", "TestA"), failed(2, "b", "TestB"), failed(3, "c", "TestC")
 	unsure, silent := failed(4, "d", "TestD", unobserved), failed(5, "e", "TestE", unknown)

@@ -36,7 +36,7 @@ func (d *draft) stillRunning() string {
 func (d *draft) state() string {
 	switch {
 	case len(d.failing) > 0:
-		return gradeHeadline(d.failing)
+		return d.gradeHeadline()
 	case len(d.Unverified) > 0 || d.AwaitingApproval:
 		return "Not verified"
 	case d.Withdrawn:
@@ -48,7 +48,8 @@ func (d *draft) state() string {
 }
 
 // gradeHeadline counts by grade the causes that may be the author's. They come sorted, the most blamed first.
-func gradeHeadline(failing []cause) string {
+func (d *draft) gradeHeadline() string {
+	failing := d.failing
 	first, total := failing[0].Verdict.Whose, len(failing)
 	if first.Excuses() {
 		return first.Headline() + ": " + countByClass(failing)
@@ -61,6 +62,9 @@ func gradeHeadline(failing []cause) string {
 		return unclearHeadline(count[first], total)
 	}
 	parts := []string{blameHeadline(first, count[first], total)}
+	if d.outsidePull { // whoever asks about a branch is seldom its last author
+		parts[0] += ", if you made this commit"
+	}
 	if n := count[triage.ProbablyYours]; n > 0 && first == triage.Yours {
 		parts = append(parts, fmt.Sprintf("%d more probably %s", n, english.PluralWord(n, "is", "are")))
 	}
