@@ -28,7 +28,8 @@ type ownersLine struct {
 // ParseOwners skips bad lines, as GitHub does. The library would refuse the whole file.
 func ParseOwners(text string) Owners {
 	var owners Owners
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	endsLine := func(r rune) bool { return r == '\n' || r == '\r' }
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\ufeff"), endsLine) {
 		owners = append(owners, ownersLine{longestLiteral(line), sync.OnceValue(func() *codeowners.Rule { return parseRule(line) })})
 	}
 	return owners

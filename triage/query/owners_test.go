@@ -25,3 +25,14 @@ func TestALinesLiteralIsInEveryPathThatItMatches(t *testing.T) {
 		}
 	})
 }
+
+func TestOwnersAreReadWithAnyLineEnd(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		owners := ParseOwners(strings.Join([]string{"# Who owns what", "* @all", "", "/tests/ @qa # why", "/docs/ @writers"}, end))
+		for file, want := range map[string]string{"a.py": "@all", "tests/a.py": "@qa", "docs/a.md": "@writers"} {
+			if got := strings.Join(owners.Of(file), " "); got != want {
+				t.Errorf("with %q, %s is owned by %q, want %q", end, file, got, want)
+			}
+		}
+	}
+}
