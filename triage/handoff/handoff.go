@@ -98,15 +98,15 @@ func ForBranch(c, origin triage.Case, p rules.Profile) (Task, error) {
 	return t, nil
 }
 
-// isBranchStillRed finds a failure that a branch inherited from itself. Only an origin shows that off
-// the default branch, and only an origin shows whether a model took the failure for one of code.
+// isBranchStillRed reports whether a branch inherited a failure from its own earlier commit. The origin must be known
+// off the default branch, where the failure may come from there, and after a model's reading, whose class the verdict has replaced.
 func isBranchStillRed(c, origin triage.Case) bool {
 	onBranch := c.Run.PR == 0 && c.Run.Event.TestsCommit() && !c.Run.Fork
 	evident := c.Run.Branch == c.Repo.DefaultBranch && c.Verdict.ReadBy != rules.ByModel
 	return c.Verdict.Class == rules.BaseAlreadyRed && onBranch && (evident || origin.Job.ID != 0)
 }
 
-// asOwn undoes what the base's excuse did to the reading of a log.
+// asOwn turns a base-already-red verdict back into one of code, led by its failures.
 func asOwn(v triage.Verdict) triage.Verdict {
 	v.Class = rules.Code
 	v.Finding = v.LedBy(v.Failures)

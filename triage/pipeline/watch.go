@@ -38,7 +38,7 @@ func (w worker) unfinishedRuns(ctx context.Context) (map[int64]time.Time, error)
 // watching the runs that no longer matter, and returns those to fetch by id.
 func (w worker) planWatches(tx *store.Tx, poll feedUpdate) []store.Watch {
 	now, firstPage := w.db.Now(), tx.Cursor(store.RunFeed).Floor
-	for _, id := range poll.dropped { // stored, since an unchanged page will not show it again
+	for _, id := range poll.dropped { // noted in the database, since only a changed page shows that a run has gone
 		tx.MarkUnlisted(id)
 	}
 	var unseen []store.Watch
