@@ -26,6 +26,7 @@ const (
 	Explain  Kind = "explain"  // a job
 	Guesses  Kind = "guesses"  // nothing: the repository's list of them
 	Owners   Kind = "owners"   // nothing: the repository's CODEOWNERS
+	Setup    Kind = "setup"    // nothing: the repository's set-up file for Copilot
 	Prune    Kind = "prune"    // nothing
 )
 

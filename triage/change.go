@@ -18,6 +18,8 @@ type Change struct {
 	Rewritten bool `json:"rewritten,omitempty"`
 	// TookInBase means that the range merges or is rebased on another branch.
 	TookInBase bool `json:"took_in_base,omitempty"`
+	// OnlyMerge means that the newer commit is a merge into the older. It is not stored.
+	OnlyMerge bool `json:"-"`
 	// Messages are those of the commits. Like a patch, they are never stored.
 	Messages []string `json:"-"`
 }

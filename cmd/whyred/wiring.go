@@ -82,6 +82,7 @@ func (a *app) pipelineOptions(log *slog.Logger) pipeline.Options {
 		Retention: c.Scan.Retention.Duration, FlakyWindow: c.Scan.FlakyWindow.Duration, Ignore: c.Scan.Ignore,
 		Post: c.Comment.Post, PostRepos: config.Names(c.Comment.Repos), OnlyWhenNotYours: c.Comment.OnlyWhenNotYours,
 		Agents: c.Report.Agents, DailyTokens: c.LLM.DailyTokens, ExplainOnly: c.LLM.ExplainOnly, Redactor: redactor(), Log: log,
+		Profile: c.Tractability,
 	}
 }
 

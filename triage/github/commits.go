@@ -50,7 +50,10 @@ func (c *Client) Compare(ctx context.Context, repo triage.Repo, from, to string)
 		}),
 	}
 	for _, commit := range body.Commits {
-		change.TookInBase = change.TookInBase || len(commit.Parents) > 1
+		if len(commit.Parents) > 1 {
+			change.TookInBase = true
+			change.OnlyMerge = change.OnlyMerge || commit.GetSHA() == to && commit.Parents[0].GetSHA() == from
+		}
 		change.Messages = append(change.Messages, commit.GetCommit().GetMessage())
 	}
 	return change, nil

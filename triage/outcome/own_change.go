@@ -40,6 +40,13 @@ func OwnChange(before, after triage.Change) triage.Change {
 	return own
 }
 
+// OnlyTookInBase reports whether a push was a merge that left each file it touched as the base has it, given the pull
+// request's diff afterwards. A file that the merge deleted may have been the author's.
+func OnlyTookInBase(push, after triage.Change) bool {
+	mayBeOwn := func(f triage.FileChange) bool { return f.Deleted || f.Previous != "" || after.Touches(f.Path) }
+	return push.OnlyMerge && !push.Partial && !after.Partial && !slices.ContainsFunc(push.Files, mayBeOwn)
+}
+
 // renamedTo reports whether two paths are one file, renamed by the author or,
 // where the same edit now applies elsewhere, by the base.
 func renamedTo(was, now triage.FileChange) bool {

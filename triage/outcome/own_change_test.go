@@ -11,6 +11,25 @@ import (
 
 func diffOf(files ...triage.FileChange) triage.Change { return triage.Change{Files: files} }
 
+func TestOnlyTookInBase(t *testing.T) {
+	mine, theirs := patched("a.py", "-old\n+mine"), patched("b.py", "-old\n+theirs")
+	merge := func(files ...triage.FileChange) triage.Change { return triage.Change{Files: files, OnlyMerge: true} }
+	for name, c := range map[string]struct {
+		push, after triage.Change
+		want        bool
+	}{
+		"a clean merge":           {merge(theirs), diffOf(mine), true},
+		"a commit besides":        {diffOf(theirs), diffOf(mine), false},
+		"an edit in the merge":    {merge(theirs), diffOf(mine, theirs), false},
+		"a deletion in the merge": {merge(triage.FileChange{Path: "test_a.py", Deleted: true}), diffOf(mine), false},
+		"a diff that is cut":      {merge(theirs), triage.Change{Partial: true}, false},
+	} {
+		if got := OnlyTookInBase(c.push, c.after); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
 func TestOwnChange(t *testing.T) {
 	edit := patched("a.py", " top\n-old\n+mine\n end")
 	created := triage.FileChange{Path: "tests/test_a.py", Lines: 2, Patch: "@@ -0,0 +1,2 @@\n+def test_a():\n+    assert a()"}

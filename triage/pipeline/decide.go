@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"whyred/rules"
 	"whyred/store"
 	"whyred/triage"
 	"whyred/triage/outcome"
@@ -34,6 +35,9 @@ func (w worker) decide(ctx context.Context, jobID int64) error {
 			facts.record(d.Verdict)
 			if slices.ContainsFunc(d.Blips, func(b triage.Blip) bool { return b.Test != "" }) {
 				w.queueOwners(tx)
+			}
+			if d.Verdict != nil && w.opts.Profile.Tier(d.FirstClass, d.Verdict.Kind, d.OwnTier) == rules.GoodFit {
+				w.queueSetupCheck(tx)
 			}
 			if tx.SaveDecision(run, job, d) {
 				w.count(func(s *Stats) { s.Verdicts++ })

@@ -139,11 +139,14 @@ func (w worker) withoutBase(ctx context.Context, whole triage.Change, r triage.R
 			return whole, err
 		}
 	}
-	before, err := w.gh.Compare(ctx, w.repo, pull.BaseSHA, r.From)
+	after, err := w.gh.Compare(ctx, w.repo, pull.BaseSHA, r.To)
 	if err != nil {
 		return whole, err
 	}
-	after, err := w.gh.Compare(ctx, w.repo, pull.BaseSHA, r.To)
+	if outcome.OnlyTookInBase(whole, after) {
+		return triage.Change{TookInBase: true}, nil
+	}
+	before, err := w.gh.Compare(ctx, w.repo, pull.BaseSHA, r.From)
 	if err != nil {
 		return whole, err
 	}

@@ -138,6 +138,17 @@ func TestBasesChangesAreNotTheAuthorsWhilePullRequestsCannotBeListed(t *testing.
 	equal(t, "outcome", w.caseOf(run.Job(unit)).Outcome, triage.BaseUpdated)
 }
 
+func TestMergeOfTheBaseNeedsNoEarlierDiff(t *testing.T) {
+	w := newWorld(t)
+	pr, run := w.redPull()
+	w.scan()
+	w.repo.Push(editing("src/menu.py"))
+	pr.MergeBase().Run(hub.Pass(unit))
+	w.ForgetRequests()
+	w.scan()
+	equal(t, "outcome and comparisons", []any{w.caseOf(run.Job(unit)).Outcome, w.requests("/compare/")}, []any{triage.BaseUpdated, 2})
+}
+
 func TestFailureOnABranchIsFollowedToo(t *testing.T) {
 	w := newWorld(t)
 	w.greenBase()
@@ -231,9 +242,21 @@ func TestBlockersAndOrigins(t *testing.T) {
 	}
 }
 
+func TestCopilotSetupIsSoughtForTheTeamsOwnGoodFits(t *testing.T) {
+	w := newWorld(t)
+	w.Options.Profile = rules.Profile{rules.Test: rules.GoodFit}
+	w.redPull()
+	w.scan()
+	equal(t, "lacks the file", w.ledger().Repos[0].LacksCopilotSetup, true)
+}
+
 func TestMissingCopilotSetupIsNoted(t *testing.T) {
 	w := newWorld(t)
 	w.redPull()
+	w.scan()
+	equal(t, "requests for it, with no good fit", w.requests("copilot-setup-steps"), 0)
+
+	w.open().Run(hub.Fail(lint, tool.Prettier("src/cart.ts")))
 	w.scan()
 	equal(t, "lacks the file", w.ledger().Repos[0].LacksCopilotSetup, true)
 

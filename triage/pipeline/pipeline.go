@@ -22,6 +22,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"whyred/rules"
 	"whyred/rules/reader"
 	"whyred/rules/redact"
 	"whyred/store"
@@ -50,6 +51,7 @@ type Options struct {
 	FlakyWindow time.Duration
 	Ignore      []string // checks, by any of triage.NamesOf
 	Agents      []string
+	Profile     rules.Profile
 
 	Post             bool
 	PostRepos        []string // empty means all

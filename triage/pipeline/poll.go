@@ -42,10 +42,6 @@ func (w worker) poll(ctx context.Context) error {
 		return failed
 	}
 	changed := slices.ContainsFunc(found, func(n feedUpdate) bool { return n.changed })
-	var unchecked error
-	if failed == nil && changed { // a quiet repository spends nothing
-		unchecked = w.checkCopilotSetup(ctx)
-	}
 	var due []store.Watch
 	if err := w.update(ctx, func(tx *store.Tx) {
 		now := w.db.Now()
@@ -56,8 +52,11 @@ func (w worker) poll(ctx context.Context) error {
 		for _, name := range w.feeds() {
 			w.queueHistory(tx, name)
 		}
-		if changed {
+		if changed { // a quiet repository spends nothing
 			w.refreshOwners(tx)
+			if !tx.SetupCheckedAt().IsZero() {
+				w.queueSetupCheck(tx)
+			}
 		}
 		tx.MarkScanned()
 		tx.NoteModel(w.model != nil, w.db.Now().Add(-triage.FreshFor))
@@ -70,7 +69,7 @@ func (w worker) poll(ctx context.Context) error {
 	if failed == nil {
 		w.count(func(s *Stats) { s.LastPoll = w.db.Now() })
 	}
-	return cmp.Or(failed, unchecked, w.watch(ctx, due), w.findFailedReruns(ctx, found[0].changed))
+	return cmp.Or(failed, w.watch(ctx, due), w.findFailedReruns(ctx, found[0].changed))
 }
 
 // readFeeds returns each feed's update, the runs' first. It returns none if the runs or the pull

@@ -94,7 +94,7 @@ func isBackfill(l store.Lane) bool { return l == BackfillLane || l == PagingLane
 var laneOfKind = map[store.Kind]store.Lane{
 	store.Discover: PollingLane, store.Poll: PollingLane, store.History: PagingLane, store.Look: EarlyLane,
 	store.Decide: FreshLane, store.Explain: ModelLane, store.Guesses: ModelLane,
-	store.Recheck: BackfillLane, store.Owners: BackfillLane, store.Prune: BackfillLane,
+	store.Recheck: BackfillLane, store.Owners: BackfillLane, store.Setup: BackfillLane, store.Prune: BackfillLane,
 }
 
 // laneOfRun goes by a run's start and allows for a long run, since GitHub does not list its end.

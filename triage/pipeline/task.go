@@ -80,6 +80,8 @@ func (w worker) handle(ctx context.Context) (err error) {
 		return w.askAboutNextGuess(ctx)
 	case store.Owners:
 		return w.fetchOwners(ctx)
+	case store.Setup:
+		return w.checkCopilotSetup(ctx)
 	case store.Prune:
 		return w.prune(ctx)
 	default:

@@ -9,24 +9,7 @@ import (
 	"whyred/triage/github"
 )
 
-const (
-	checkWorkflowsEvery = 7 * 24 * time.Hour
-	copilotSetup        = ".github/workflows/copilot-setup-steps.yml"
-)
-
-// checkCopilotSetup learns whether Copilot's set-up is missing, if that is a week old.
-func (w worker) checkCopilotSetup(ctx context.Context) error {
-	var checkedAt time.Time
-	err := w.view(ctx, func(tx *store.Tx) { checkedAt = tx.SetupCheckedAt() })
-	if err != nil || w.db.Now().Sub(checkedAt) < checkWorkflowsEvery {
-		return err
-	}
-	present, err := w.gh.HasFile(ctx, w.repo, copilotSetup) // the list of workflows can leave out a file that has never run
-	if err != nil && !github.Refused(err) {
-		return err
-	}
-	return w.update(ctx, func(tx *store.Tx) { tx.SaveSetup(err == nil && !present) })
-}
+const checkWorkflowsEvery = 7 * 24 * time.Hour
 
 // refreshWorkflowNames learns the names, if that of a run's workflow is unknown or a week old.
 func (w worker) refreshWorkflowNames(ctx context.Context, run triage.Run) error {
