@@ -162,6 +162,12 @@ func (tx *Tx) LatestRuns(workflowID int64, branch string) []triage.Run {
 		ORDER BY created_at DESC, id DESC LIMIT 20`, tx.repo.ID, branch, workflowID)
 }
 
+// PushBefore returns the run of the push before a push's, in the same workflow and branch.
+func (tx *Tx) PushBefore(run triage.Run) (triage.Run, bool) {
+	return runs.one(tx, `WHERE repo_id = ? AND branch = ? AND workflow_id = ? AND event = ? AND (created_at, id) < (?, ?)
+		ORDER BY created_at DESC, id DESC LIMIT 1`, tx.repo.ID, run.Branch, run.WorkflowID, triage.Push, seconds(run.CreatedAt), run.ID)
+}
+
 // RunsAfter yields the later runs of a run's workflow on its pull request or,
 // outside one, on its branch, oldest first.
 func (tx *Tx) RunsAfter(first triage.Run) iter.Seq[triage.Run] {

@@ -20,6 +20,8 @@ type Change struct {
 	TookInBase bool `json:"took_in_base,omitempty"`
 	// OnlyMerge means that the newer commit is a merge into the older. It is not stored.
 	OnlyMerge bool `json:"-"`
+	// History holds the commits in between, or some of them. It is not stored with the change.
+	History []Commit `json:"-"`
 	// Messages are those of the commits. Like a patch, they are never stored.
 	Messages []string `json:"-"`
 }

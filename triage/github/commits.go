@@ -18,14 +18,16 @@ func (c *Client) Ancestors(ctx context.Context, repo triage.Repo, sha string) ([
 	if err != nil {
 		return nil, fmt.Errorf("list the commits before %.7s: %w", sha, err)
 	}
-	return convert(listed, func(from *gh.RepositoryCommit) triage.Commit {
-		commit := triage.Commit{SHA: from.GetSHA(), At: from.GetCommit().GetCommitter().GetDate().Time}
-		commit.PR = triage.PullOfCommit(from.GetCommit().GetMessage())
-		if len(from.Parents) > 0 {
-			commit.Parent = from.Parents[0].GetSHA()
-		}
-		return commit
-	}), nil
+	return convert(listed, toCommit), nil
+}
+
+func toCommit(from *gh.RepositoryCommit) triage.Commit {
+	commit := triage.Commit{SHA: from.GetSHA(), At: from.GetCommit().GetCommitter().GetDate().Time}
+	commit.PR = triage.PullOfCommit(from.GetCommit().GetMessage())
+	if len(from.Parents) > 0 {
+		commit.Parent = from.Parents[0].GetSHA()
+	}
+	return commit
 }
 
 // Compare returns what `to` has changed since it parted from `from`.
@@ -40,6 +42,7 @@ func (c *Client) Compare(ctx context.Context, repo triage.Repo, from, to string)
 	change := triage.Change{
 		MergeBase: body.GetMergeBaseCommit().GetSHA(),
 		Commits:   body.GetTotalCommits(),
+		History:   convert(body.Commits, toCommit),
 		Partial:   len(body.Files) >= maxFiles,
 		Rewritten: body.GetBehindBy() > 0,
 		Files: convert(body.Files, func(f *gh.CommitFile) triage.FileChange {

@@ -101,7 +101,7 @@ func (w worker) pullWithNearestBase(ctx context.Context, sha string, candidates 
 // that GitHub reports for a pull request can be older or newer than what a run tested.
 func (w worker) distance(ctx context.Context, a, b string) (commits int, related bool, err error) {
 	for _, r := range []triage.Range{{From: a, To: b}, {From: b, To: a}} {
-		if err := w.fetchChange(ctx, r); err != nil {
+		if _, err := w.fetchChange(ctx, r); err != nil {
 			return 0, false, err
 		}
 		var change triage.Change

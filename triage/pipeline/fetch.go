@@ -42,7 +42,8 @@ func (w worker) fetch(ctx context.Context, need triage.Need) error {
 		case triage.NeedRunsOfCommit:
 			return w.fetchRunsOfCommit(ctx, need.SHA)
 		default:
-			return w.fetchChange(ctx, need.Range)
+			_, err := w.fetchChange(ctx, need.Range)
+			return err
 		}
 	})
 }
@@ -78,20 +79,6 @@ func (w worker) fetchPullOfRun(ctx context.Context, runID int64) error {
 	return w.assignPull(ctx, runID)
 }
 
-func (w worker) fetchAncestors(ctx context.Context, sha string) error {
-	var known bool
-	if err := w.view(ctx, func(tx *store.Tx) { _, known = tx.Commit(sha) }); err != nil || known {
-		return err
-	}
-	commits, err := w.gh.Ancestors(ctx, w.repo, sha)
-	if github.Absent(err) { // lost in a force-push: history ends here
-		commits = []triage.Commit{{SHA: sha, Search: triage.Unconfirmed}}
-	} else if err != nil {
-		return err
-	}
-	return w.update(ctx, func(tx *store.Tx) { tx.SaveCommits(commits) })
-}
-
 func (w worker) fetchRunsOfCommit(ctx context.Context, sha string) error {
 	runs, search, err := w.gh.RunsOfCommit(ctx, w.repo, sha)
 	if err != nil {
@@ -103,14 +90,15 @@ func (w worker) fetchRunsOfCommit(ctx context.Context, sha string) error {
 	})
 }
 
-func (w worker) fetchChange(ctx context.Context, r triage.Range) error {
+// fetchChange returns nothing for a change that is stored already.
+func (w worker) fetchChange(ctx context.Context, r triage.Range) (none triage.Change, _ error) {
 	var pull triage.Pull
 	var known bool
 	if err := w.view(ctx, func(tx *store.Tx) {
 		_, known = tx.Change(r)
 		pull, _ = tx.Pull(r.OwnOf)
 	}); err != nil || known {
-		return err
+		return none, err
 	}
 	change, err := w.gh.Compare(ctx, w.repo, r.From, r.To)
 	if github.Absent(err) {
@@ -123,11 +111,11 @@ func (w worker) fetchChange(ctx context.Context, r triage.Range) error {
 	if github.Absent(err) { // lost in a force-push
 		change = triage.Change{Partial: true, Rewritten: true}
 	} else if err != nil {
-		return err
+		return none, err
 	}
 	change.Files = outcome.FindWeakenings(change)
 	lines := verdict.ChangedLines(change, w.opts.Redactor.Text)
-	return w.update(ctx, func(tx *store.Tx) { tx.SaveChange(r, change, lines) })
+	return change, w.update(ctx, func(tx *store.Tx) { tx.SaveChange(r, change, lines) })
 }
 
 // withoutBase keeps the author's part of a range that merged or was rebased on

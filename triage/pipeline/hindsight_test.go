@@ -138,6 +138,16 @@ func TestBasesChangesAreNotTheAuthorsWhilePullRequestsCannotBeListed(t *testing.
 	equal(t, "outcome", w.caseOf(run.Job(unit)).Outcome, triage.BaseUpdated)
 }
 
+func TestPushThatBreaksAGreenBranchNeedsNoListOfCommits(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	w.repo.Push(editing("src/menu.py"))
+	run := w.repo.Push(editing(refund.File)).Run(unitFails(refund))
+	w.scan()
+	equal(t, "base", w.caseOf(run.Job(unit)).Verdict.Base, triage.BaseGreen)
+	equal(t, "lists and comparisons", []int{w.requests(`/commits\?`), w.requests("/compare/")}, []int{0, 1})
+}
+
 func TestMergeOfTheBaseNeedsNoEarlierDiff(t *testing.T) {
 	w := newWorld(t)
 	pr, run := w.redPull()
