@@ -164,7 +164,7 @@ func relateSameSignature(f, old rules.Failure, change Change) Relation {
 // samePlaces reports whether each of a failure's lines is one of the older failure's, moved by the change.
 func samePlaces(f, old rules.Failure, change Change) bool {
 	for _, place := range f.Traits.Places {
-		file := fileOf(place, f)
+		file := fileOf(place, f, change)
 		matches := func(was rules.Place) bool {
 			if was.File != place.File {
 				return false
@@ -189,10 +189,13 @@ func mayBeOnePlace(f rules.Failure, here, was rules.Place) bool {
 	return here == was || f.Test == "" || here.Line > was.Line && wholeNumber().MatchString(StableText(f.Message))
 }
 
-// fileOf returns the file that a failure's place is in. Surefire's summary gives a method in its stead, as "CartTest.adds:12".
-func fileOf(place rules.Place, f rules.Failure) string {
-	if class, _, ok := strings.Cut(place.File, "."); ok && place.File == f.Test {
-		return class + ".java"
+// fileOf returns the file that a failure's place is in. Surefire's summary gives a method in its stead, as "CartTest.adds:12",
+// and so no language.
+func fileOf(place rules.Place, f rules.Failure, change Change) string {
+	class, _, ok := strings.Cut(place.File, ".")
+	if !ok || place.File != f.Test {
+		return cmp.Or(place.File, f.File)
 	}
-	return cmp.Or(place.File, f.File)
+	files := []string{class + ".java", class + ".kt", class + ".scala", class + ".groovy"}
+	return files[max(0, slices.IndexFunc(files, change.MayEdit))]
 }

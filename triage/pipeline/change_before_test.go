@@ -125,7 +125,9 @@ func TestAPushIsNotSuspectedOfAHostThatThePushBeforeAdded(t *testing.T) {
 				w.repo.Push(files[0]).Run(before)
 				run := w.repo.Push(files[1]).Run(unreachable)
 				w.scan()
-				equal(t, "grade", w.caseOf(run.Job(unit)).Verdict.Whose, want)
+				v := w.caseOf(run.Job(unit)).Verdict
+				equal(t, "grade", v.Whose, want)
+				text{t, strings.Join(triage.Sentences(v.Reasons), " ") + v.NextStep}.has("npm.corp.example.org", "Check that the address")
 			})
 		}
 	}

@@ -42,3 +42,20 @@ func TestALineNumberAloneTellsTwoFailuresApart(t *testing.T) {
 		})
 	}
 }
+
+func TestSurefiresSummaryIsFollowedInAnyLanguage(t *testing.T) {
+	failsAt := func(line int) hub.Plan {
+		return hub.Fail(unit, hub.Step{Command: "mvn -q test", Output: fmt.Sprintf("[ERROR] Failures: \n"+
+			"[ERROR]   CartTest.total:%d expected: <600> but was: <601>\n[ERROR] Tests run: 1, Failures: 1, Errors: 0, Skipped: 0", line)})
+	}
+	source := strings.Repeat("check()\n", 20)
+	for _, file := range []string{"src/test/java/CartTest.java", "src/test/kotlin/CartTest.kt"} {
+		for line, excused := range map[int]bool{12: true, 15: false} {
+			w := newWorld(t)
+			w.repo.Push(hub.Files{file: source}).Run(failsAt(10))
+			run := w.repo.Open(hub.Proposal{Files: hub.Files{file: "// a\n// b\n" + source}}).Run(failsAt(line))
+			w.scan()
+			equal(t, fmt.Sprint(file, " excused at ", line), w.caseOf(run.Job(unit)).Verdict.Whose.Excuses(), excused)
+		}
+	}
+}

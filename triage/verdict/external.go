@@ -31,11 +31,25 @@ func externalFault(q *analysis) *evidence {
 
 // addsWhatErrorNames finds the line of the diff that brought in a failing host or secret.
 func addsWhatErrorNames(q *analysis) *evidence {
+	return q.addedIn(q.ownRange(), "This change adds", triage.ProbablyYours)
+}
+
+// addedByChangeBefore does so for earlier pushes with no result for the check. A rerun would not help.
+func addedByChangeBefore(q *analysis) *evidence {
+	if q.base.before == "" {
+		return nil
+	}
+	subject := "The check has no result for the earlier changes up to " + shortSHA(q.base.before) + ", which add"
+	return q.addedIn(triage.Range{From: q.base.sha, To: q.base.before}, subject, triage.NotYours)
+}
+
+func (q *analysis) addedIn(r triage.Range, subject string, grade triage.Whose) *evidence {
 	if q.own.Class != rules.Secret && !q.isRemoteFault() {
 		return nil
 	}
+	q.change(r) // which asks for its lines
 	named := q.wordsOfError()
-	for _, a := range q.changedLines().Additions {
+	for _, a := range q.facts.ChangedLines(r).Additions {
 		isNamed := slices.Contains(named, strings.ToLower(a.Name)) || a.Alias != "" && slices.Contains(named, strings.ToLower(a.Alias))
 		if !isNamed || a.Secret && q.own.Class != rules.Secret || q.failsWithoutTheChange() {
 			continue
@@ -44,8 +58,7 @@ func addsWhatErrorNames(q *analysis) *evidence {
 		if a.Secret {
 			nextStep = q.adviseOnSecret()
 		}
-		return newEvidence("This change adds %s, at %s.", code(a.Name), code(fmt.Sprintf("%s:%d", a.File, a.Line))).
-			settling(triage.ProbablyYours, nextStep)
+		return newEvidence("%s %s, at %s.", subject, code(a.Name), code(fmt.Sprintf("%s:%d", a.File, a.Line))).settling(grade, nextStep)
 	}
 	return nil
 }

@@ -23,7 +23,9 @@ func (q *analysis) sources() []source {
 	case q.own.Class == rules.Unknown:
 		return []source{passedOnSameCode, failsOnBase, noCause, baseResult}
 	case q.own.Class != rules.Code:
-		return []source{passedOnSameCode, failsOnBase, addsWhatErrorNames, editsTheWorkflow, exhaustedByChange, externalFault}
+		return []source{
+			passedOnSameCode, failsOnBase, addsWhatErrorNames, addedByChangeBefore, editsTheWorkflow, exhaustedByChange, externalFault,
+		}
 	}
 	return []source{
 		passedOnSameCode, failsOnBase, knownFlakes, // these can excuse failures
