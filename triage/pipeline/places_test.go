@@ -51,11 +51,13 @@ func TestSurefiresSummaryIsFollowedInAnyLanguage(t *testing.T) {
 	source := strings.Repeat("check()\n", 20)
 	for _, file := range []string{"src/test/java/CartTest.java", "src/test/kotlin/CartTest.kt"} {
 		for line, excused := range map[int]bool{12: true, 15: false} {
-			w := newWorld(t)
-			w.repo.Push(hub.Files{file: source}).Run(failsAt(10))
-			run := w.repo.Open(hub.Proposal{Files: hub.Files{file: "// a\n// b\n" + source}}).Run(failsAt(line))
-			w.scan()
-			equal(t, fmt.Sprint(file, " excused at ", line), w.caseOf(run.Job(unit)).Verdict.Whose.Excuses(), excused)
+			t.Run(fmt.Sprint(file, ":", line), func(t *testing.T) {
+				w := newWorld(t)
+				w.repo.Push(hub.Files{file: source}).Run(failsAt(10))
+				run := w.repo.Open(hub.Proposal{Files: hub.Files{file: "// a\n// b\n" + source}}).Run(failsAt(line))
+				w.scan()
+				equal(t, "excused", w.caseOf(run.Job(unit)).Verdict.Whose.Excuses(), excused)
+			})
 		}
 	}
 }
