@@ -22,6 +22,8 @@ func TestOnlyTookInBase(t *testing.T) {
 		"a commit besides":        {diffOf(theirs), diffOf(mine), false},
 		"an edit in the merge":    {merge(theirs), diffOf(mine, theirs), false},
 		"a deletion in the merge": {merge(triage.FileChange{Path: "test_a.py", Deleted: true}), diffOf(mine), false},
+		"a rename in the merge":   {merge(triage.FileChange{Path: "b.py", Previous: "test_a.py"}), diffOf(mine), false},
+		"a merge that is cut":     {triage.Change{OnlyMerge: true, Partial: true}, diffOf(mine), false},
 		"a diff that is cut":      {merge(theirs), triage.Change{Partial: true}, false},
 	} {
 		if got := OnlyTookInBase(c.push, c.after); got != c.want {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"whyred/rules"
 	"whyred/store"
 	"whyred/triage"
 	"whyred/triage/github"
@@ -132,7 +133,10 @@ func (w worker) withoutBase(ctx context.Context, whole triage.Change, r triage.R
 		return whole, err
 	}
 	if outcome.OnlyTookInBase(whole, after) {
-		return triage.Change{TookInBase: true}, nil
+		// The merge may still have dropped an edit of the author's, which matters only to a failure of their own.
+		if inherited, err := w.onlyInheritedFailures(ctx, r.OwnOf); err != nil || inherited {
+			return triage.Change{TookInBase: true}, err
+		}
 	}
 	before, err := w.gh.Compare(ctx, w.repo, pull.BaseSHA, r.From)
 	if err != nil {
@@ -144,4 +148,10 @@ func (w worker) withoutBase(ctx context.Context, whole triage.Change, r triage.R
 		own.Files = slices.DeleteFunc(own.Files, func(f triage.FileChange) bool { return !whole.Touches(f.Path) })
 	}
 	return own, nil
+}
+
+func (w worker) onlyInheritedFailures(ctx context.Context, pr int) (bool, error) {
+	var cases []triage.Case
+	err := w.view(ctx, func(tx *store.Tx) { cases = tx.CasesOfPull(pr) })
+	return !slices.ContainsFunc(cases, func(c triage.Case) bool { return c.Verdict.Class != rules.BaseAlreadyRed }), err
 }

@@ -148,15 +148,38 @@ func TestPushThatBreaksAGreenBranchNeedsNoListOfCommits(t *testing.T) {
 	equal(t, "lists and comparisons", []int{w.requests(`/commits\?`), w.requests("/compare/")}, []int{0, 1})
 }
 
-func TestMergeOfTheBaseNeedsNoEarlierDiff(t *testing.T) {
+func TestMergeThatDropsTheAuthorsEditIsTheAuthorsChange(t *testing.T) {
+	const old, added = "def test_full_refund(order):\n    assert refund(order)\n", "def test_partial_refund(order):\n    assert half(order)\n"
+	for want, c := range map[triage.Outcome]struct{ file, old, own, theirs string }{
+		triage.Fixed:    {"shop/refunds.py", "RATE = 1\n", "RATE = 2\n", "RATE = 1.0\n"},
+		triage.Weakened: {refund.File, old, old + added, "# Refunds.\n" + old},
+	} {
+		t.Run(string(want), func(t *testing.T) {
+			w := newWorld(t)
+			w.repo.Push(hub.Files{c.file: c.old}).Run(hub.Pass(unit))
+			pr := w.repo.Open(hub.Proposal{Files: hub.Files{c.file: c.own}})
+			run := pr.Run(unitFails(refund))
+			w.repo.Push(hub.Files{c.file: c.theirs})
+			pr.MergeBase(c.file).Run(hub.Pass(unit))
+			w.scan()
+			equal(t, "outcome", w.caseOf(run.Job(unit)).Outcome, want)
+		})
+	}
+}
+
+func TestMergeThatEndsAnInheritedFailureNeedsNoEarlierDiff(t *testing.T) {
 	w := newWorld(t)
-	pr, run := w.redPull()
-	w.scan()
-	w.repo.Push(editing("src/menu.py"))
+	w.greenBase()
+	w.repo.Push(nil).Run(unitFails(refund))
+	pr := w.open()
+	run := pr.Run(unitFails(refund))
+	failedAt := pr.Head().SHA
+	w.repo.Push(nil).Run(hub.Pass(unit))
 	pr.MergeBase().Run(hub.Pass(unit))
-	w.ForgetRequests()
-	w.scan()
-	equal(t, "outcome and comparisons", []any{w.caseOf(run.Job(unit)).Outcome, w.requests("/compare/")}, []any{triage.BaseUpdated, 2})
+	pr.Merge()
+	w.scanAfter(2 * day)
+	diffs := w.requests("/compare/.*(" + failedAt + "|" + pr.Head().SHA + ")")
+	equal(t, "outcome and comparisons", []any{w.caseOf(run.Job(unit)).Outcome, diffs}, []any{triage.BaseUpdated, 2})
 }
 
 func TestFailureOnABranchIsFollowedToo(t *testing.T) {
