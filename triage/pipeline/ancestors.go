@@ -28,10 +28,11 @@ func (w worker) fetchAncestors(ctx context.Context, sha string) error {
 }
 
 // askForAncestors spares a request after a push that broke a green branch: its diff is needed anyway, and lists its commits.
+// GitHub can fail to make a large diff, and the base must be found even so.
 func (w worker) askForAncestors(ctx context.Context, sha, lastGreen string) ([]triage.Commit, error) {
 	if lastGreen != "" {
 		push, err := w.fetchChange(ctx, triage.Range{From: lastGreen, To: sha})
-		if err != nil || slices.ContainsFunc(push.History, func(c triage.Commit) bool { return c.SHA == sha }) {
+		if mustStop(ctx, err) || slices.ContainsFunc(push.History, func(c triage.Commit) bool { return c.SHA == sha }) {
 			return push.History, err
 		}
 	}

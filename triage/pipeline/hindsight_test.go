@@ -148,6 +148,16 @@ func TestPushThatBreaksAGreenBranchNeedsNoListOfCommits(t *testing.T) {
 	equal(t, "lists and comparisons", []int{w.requests(`/commits\?`), w.requests("/compare/")}, []int{0, 1})
 }
 
+func TestBaseIsFoundWhileABreakingPushsDiffCannotBeHad(t *testing.T) {
+	w := newWorld(t)
+	w.greenBase()
+	run := w.repo.Push(editing(refund.File)).Run(unitFails(refund))
+	w.Inject(hub.Fault{Path: "/compare/", Status: http.StatusInternalServerError})
+	w.scanFails("500")
+	v := w.caseOf(run.Job(unit)).Verdict
+	equal(t, "base and grade", []any{v.Base, v.Whose}, []any{triage.BaseGreen, triage.Yours})
+}
+
 func TestMergeThatDropsTheAuthorsEditIsTheAuthorsChange(t *testing.T) {
 	const old, added = "def test_full_refund(order):\n    assert refund(order)\n", "def test_partial_refund(order):\n    assert half(order)\n"
 	for want, c := range map[triage.Outcome]struct{ file, old, own, theirs string }{
