@@ -132,3 +132,33 @@ func TestAPushIsNotSuspectedOfAHostThatThePushBeforeAdded(t *testing.T) {
 		}
 	}
 }
+
+func TestThePushBeforeIsNoSureExcuse(t *testing.T) {
+	const workflow, steps = ".github/workflows/ci.yml", "on: push\nsteps:\n  - run: make deploy\n"
+	withToken := hub.Files{workflow: steps + "    env:\n      DEPLOY_TOKEN: ${{ secrets.DEPLOY_TOKEN }}\n"}
+	misspelt := hub.Files{workflow: steps + "    env:\n      DEPLOY_TOKN: ${{ secrets.DEPLOY_TOKEN }}\n"}
+	const noToken = "Error: DEPLOY_TOKEN is not set"
+	for name, tc := range map[string]struct {
+		before, own hub.Files
+		output      string
+		want        triage.Whose
+	}{
+		"it adds the secret":          {withToken, nil, noToken, triage.NotYours},
+		"and this edits the workflow": {withToken, misspelt, noToken, triage.Unclear},
+		"the cause is a guess": {
+			hub.Files{"deploy.sh": "upload https://files.corp.example.org/\n"}, nil,
+			"error: files.corp.example.org: connection reset by peer", triage.ProbablyNot,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.repo.Push(hub.Files{workflow: steps}).Run(hub.Pass(unit))
+			w.repo.Push(tc.before).Run(hub.Cancel(unit, hub.ByHand))
+			run := w.repo.Push(tc.own).Run(hub.Fail(unit, hub.Step{Command: "make deploy", Output: tc.output}))
+			w.scan()
+			v := w.caseOf(run.Job(unit)).Verdict
+			equal(t, "grade", v.Whose, tc.want)
+			text{t, strings.Join(triage.Sentences(v.Reasons), " ")}.has("earlier changes up to")
+		})
+	}
+}

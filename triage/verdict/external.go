@@ -40,7 +40,16 @@ func addedByChangeBefore(q *analysis) *evidence {
 		return nil
 	}
 	subject := "The check has no result for the earlier changes up to " + shortSHA(q.base.before) + ", which add"
-	return q.addedIn(triage.Range{From: q.base.sha, To: q.base.before}, subject, triage.NotYours)
+	e := q.addedIn(triage.Range{From: q.base.sha, To: q.base.before}, subject, triage.NotYours)
+	if e == nil {
+		return nil
+	}
+	if edit := editsTheWorkflow(q); edit != nil { // either may be the cause
+		e.Text, e.grade, e.Leans = e.Text+" "+edit.Text, triage.Unclear, triage.NeitherWay
+	} else if q.isGuess() {
+		e.Text, e.grade = e.Text+" "+q.describeGuess(), triage.ProbablyNot
+	}
+	return e
 }
 
 func (q *analysis) addedIn(r triage.Range, subject string, grade triage.Whose) *evidence {
