@@ -52,7 +52,8 @@ var lanes = []lane{
 	{PollingLane, 8, 8, forPolls},
 	{EarlyLane, 8, 4, forEarlyLooks},
 	{ModelLane, 2, 2, forPolls},
-	{PagingLane, 8, 8, forBackfill},
+	// One worker for each of a repository's feeds. A page is slow to parse and save, and more at once hold up fresh work.
+	{PagingLane, 3, 3, forBackfill},
 	{BackfillLane, 8, 8, forBackfill},
 }
 
